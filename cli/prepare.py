@@ -1,0 +1,24 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from .console import note, train_extra
+
+
+def prepare(
+    public: Annotated[Path, Argument(help="Training data: a folder like es-en/ a language.")],
+    lang: Annotated[str, Option(help="The shoppers' language.")],
+    out: Annotated[Path, Option(help="Where the corpus and the two counted models go.")],
+    written: Annotated[Path, Option(help="The project's own vocabulary and queries.")] = Path(
+        "data"
+    ),
+) -> None:
+    """Build a language's training corpus, speller and phrase table."""
+    with train_extra():
+        from ..training.corpora import Corpora
+        from ..training.sources import Sources
+
+    corpora = Corpora(Sources(lang, public, written))
+    rows = corpora.write(out / f"{lang}-corpus")
+    note(", ".join(f"{count} {name}" for name, count in rows.items()))

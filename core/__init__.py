@@ -1,0 +1,1 @@
+"""Text, tables, model folders and the types that the stages exchange."""

@@ -1,0 +1,61 @@
+"""What the stages know about a language beyond its models."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+_KEYBOARDS = {
+    "qwerty": ("qwertyuiop", "asdfghjklñ", "zxcvbnm"),
+    "azerty": ("azertyuiop", "qsdfghjklm", "wxcvbn"),
+    "qwertz": ("qwertzuiopü", "asdfghjklöä", "yxcvbnm"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    code: str
+    neighbours: dict[str, str]  # each key's neighbours on the usual keyboard
+    distinct_letters: str  # accented letters that make another word: moño is not mono
+    function_words: frozenset[str]
+    negations: frozenset[str]
+    elisions: frozenset[str]  # words that take an apostrophe before a vowel
+    sound_alikes: tuple[tuple[str, str], ...]  # both ways round
+    spelled_out: dict[str, str]  # how a letter is typed on a keyboard that lacks it
+    compound_links: tuple[str, ...]  # empty unless compounds are written as one word
+
+
+@cache
+def language(code: str) -> Language:
+    facts = _facts().get(code, {})
+    alikes = [pair.split(":") for pair in facts.get("sound_alikes", "").split()]
+    return Language(
+        code=code,
+        neighbours=_neighbours(_KEYBOARDS[facts.get("keyboard", "qwerty")]),
+        distinct_letters=facts.get("distinct_letters", ""),
+        function_words=frozenset(facts.get("function_words", "").split()),
+        negations=frozenset(facts.get("negations", "").split()),
+        elisions=frozenset(facts.get("elisions", "").split()),
+        sound_alikes=tuple(pair for a, b in alikes for pair in ((a, b), (b, a))),
+        spelled_out=facts.get("spelled_out", {}),
+        compound_links=tuple(facts.get("compound_links", ())),
+    )
+
+
+@cache
+def _facts() -> dict[str, dict[str, Any]]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+
+
+def _neighbours(rows: tuple[str, ...]) -> dict[str, str]:
+    # Each row sits half a key to the right of the one above.
+    places = {key: (y, x + y / 2) for y, row in enumerate(rows) for x, key in enumerate(row)}
+    return {
+        key: "".join(
+            other
+            for other, (y2, x2) in places.items()
+            if other != key and abs(y - y2) <= 1 and abs(x - x2) <= 1
+        )
+        for key, (y, x) in places.items()
+    }

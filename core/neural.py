@@ -1,0 +1,83 @@
+"""Running an exported model: text in, its best outputs out."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import ctranslate2
+import sentencepiece
+
+from .errors import InputError
+from .models import TOKENIZER_FILE, Tokenization
+
+_END = "</s>"
+_SPARE_TOKENS = 6  # a one-token word may still need several in the output
+_BATCH_SIZES = {"cpu": 32, "cuda": 1024}
+_COMPUTE_TYPES = {"cpu": "int8", "cuda": "float16"}
+
+
+class Hypothesis(NamedTuple):
+    text: str
+    log_probability: float
+
+
+class NeuralModel:
+    def __init__(
+        self, folder: Path, tokenization: Tokenization, device: str = "cpu", workers: int = 1
+    ) -> None:
+        self.tokenization = tokenization
+        self._batch_size = _BATCH_SIZES[device]
+        try:
+            self._pieces = sentencepiece.SentencePieceProcessor(str(folder / TOKENIZER_FILE))
+            self._translator = ctranslate2.Translator(
+                str(folder),
+                device=device,
+                compute_type=_COMPUTE_TYPES[device],
+                inter_threads=workers,
+                intra_threads=1,
+            )
+        except (RuntimeError, OSError, ValueError) as error:
+            raise InputError(f"cannot load the model in {folder}: {error}") from error
+
+    def encode(self, text: str) -> list[str]:
+        pieces: list[str] = self._pieces.encode(text, out_type=str)
+        return pieces
+
+    def translate(self, texts: Sequence[str], beam: int, count: int = 1) -> list[list[Hypothesis]]:
+        """Up to `count` outputs a text, best first; none for a text past the length limit.
+
+        An output that overruns its own input's limit is dropped, so that the limit of a longer
+        batch mate changes nothing.
+        """
+        encoded = [self.encode(text) for text in texts]
+        fitting = [
+            at for at, pieces in enumerate(encoded) if len(pieces) < self.tokenization.max_tokens
+        ]
+        outputs: list[list[Hypothesis]] = [[] for _ in texts]
+        if not fitting:
+            return outputs
+        limits = [self._output_limit(len(encoded[at])) for at in fitting]
+        results = self._translator.translate_batch(
+            [encoded[at] for at in fitting],
+            max_batch_size=self._batch_size,
+            beam_size=beam,
+            num_hypotheses=min(count, beam),
+            max_decoding_length=max(limits),
+            disable_unk=True,
+            return_scores=True,
+            return_end_token=True,
+        )
+        for at, limit, result in zip(fitting, limits, results, strict=True):
+            outputs[at] = [
+                # CTranslate2 ranks by, and returns, the mean over tokens.
+                Hypothesis("".join(pieces[:-1]).replace("▁", " ").strip(), score * len(pieces))
+                for pieces, score in zip(result.hypotheses, result.scores, strict=True)
+                if pieces[-1] == _END and len(pieces) <= limit
+            ]
+        return outputs
+
+    def _output_limit(self, source_tokens: int) -> int:
+        spare = _SPARE_TOKENS * (1 if self.tokenization.merges else 3)
+        likely = math.ceil(source_tokens * self.tokenization.output_ratio) + spare
+        return min(likely, self.tokenization.max_tokens)

@@ -1,0 +1,1 @@
+"""Replay of test pairs, metrics and significance."""

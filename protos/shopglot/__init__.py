@@ -1,0 +1,3 @@
+"""Cross-lingual product search that survives misspellings."""
+
+__version__ = "0.1.0"

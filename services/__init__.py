@@ -1,0 +1,1 @@
+"""The three stages: an engine, a servicer and a client each."""

@@ -1,0 +1,1 @@
+"""Translation into the catalog's language."""

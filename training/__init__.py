@@ -1,0 +1,1 @@
+"""Corpora, the trainer and the builders of every shipped model."""

@@ -1,0 +1,56 @@
+"""Learning the SentencePiece model that source and target share."""
+
+import io
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import sentencepiece
+
+from ..core.masking import MASKS
+from ..core.models import Tokenization
+from .examples import Pair
+from .recipe import Tokenizer
+
+UNKNOWN, START, END, PADDING = range(4)
+_RAREST_LETTER = 1e-4  # occurrences a sentence
+
+
+def learn_vocabulary(
+    pairs: Sequence[Pair], settings: Tokenizer, keep_accents: str | None
+) -> tuple[bytes, Tokenization]:
+    sentences = [side for pair in pairs for side in pair]
+    masks = list(MASKS) if settings.masking else []
+    counts = Counter("".join(sentences))
+    common = [letter for letter, _ in counts.most_common() if letter not in {" ", *masks}]
+    learnable = [letter for letter in common if counts[letter] >= len(sentences) * _RAREST_LETTER]
+    alphabet = "".join(sorted(learnable[: settings.max_characters]))
+    unseen = str.maketrans(dict.fromkeys(common[len(alphabet) :], " "))
+    model = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=(sentence.translate(unseen) for sentence in sentences),
+        model_writer=model,
+        model_type="bpe" if settings.merges else "char",
+        # Its size counts the special tokens, the word boundary and the letters besides the merges.
+        vocab_size=PADDING + 2 + len(masks) + len(alphabet) + settings.merges,
+        hard_vocab_limit=False,
+        character_coverage=1.0,
+        normalization_rule_name="identity",
+        user_defined_symbols=masks,
+        pad_id=PADDING,
+        num_threads=1,
+        minloglevel=2,
+    )
+    pieces = sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
+    lengths = np.array([len(ids) for ids in pieces.encode(sentences, num_threads=1)])
+    tokens_per_word = lengths.sum() / sum(len(sentence.split()) for sentence in sentences)
+    ratios = lengths[1::2] / np.maximum(lengths[0::2], 1)
+    return model.getvalue(), Tokenization(
+        merges=settings.merges,
+        alphabet=alphabet,
+        keep_accents=keep_accents,
+        masking=settings.masking,
+        max_tokens=math.ceil(settings.max_words * tokens_per_word) + 2,
+        output_ratio=round(float(np.quantile(ratios, 0.98)), 2),
+    )
