@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -98,3 +99,13 @@ def fingerprint_files(paths: Iterable[Path]) -> str:
 
 def fingerprint(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+@cache
+def code_fingerprint() -> str:
+    """Changes with any source that could change an answer, released or not."""
+    root = Path(__file__).parent.parent
+    folders = (root / name for name in ("core", "services", "pipeline"))
+    return fingerprint_files(
+        path for folder in folders for kind in ("py", "toml") for path in folder.rglob(f"*.{kind}")
+    )

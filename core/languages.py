@@ -1,5 +1,6 @@
 """What the stages know about a language beyond its models."""
 
+import re
 import tomllib
 from dataclasses import dataclass
 from functools import cache
@@ -20,6 +21,7 @@ class Language:
     distinct_letters: str  # accented letters that make another word: moño is not mono
     function_words: frozenset[str]
     negations: frozenset[str]
+    plural_ending: re.Pattern[str]  # cut off both numbers of a word to make them meet
     elisions: frozenset[str]  # words that take an apostrophe before a vowel
     sound_alikes: tuple[tuple[str, str], ...]  # both ways round
     spelled_out: dict[str, str]  # how a letter is typed on a keyboard that lacks it
@@ -36,6 +38,7 @@ def language(code: str) -> Language:
         distinct_letters=facts.get("distinct_letters", ""),
         function_words=frozenset(facts.get("function_words", "").split()),
         negations=frozenset(facts.get("negations", "").split()),
+        plural_ending=re.compile(facts.get("plural_ending", "$")),
         elisions=frozenset(facts.get("elisions", "").split()),
         sound_alikes=tuple(pair for a, b in alikes for pair in ((a, b), (b, a))),
         spelled_out=facts.get("spelled_out", {}),

@@ -74,11 +74,19 @@ class ModelStore:
     """The models that a process may load, by name.
 
     Those in `library` go by their folder's name. A folder in `extra` is a model, named `folder/.`,
-    or holds models, named `folder/model`, so that none can hide another.
+    or holds models, named `folder/model`, so that none can hide another. `languages`
+    limits the library to theirs and English.
     """
 
-    def __init__(self, library: Path, extra: Iterable[Path] = ()) -> None:
+    def __init__(
+        self, library: Path, extra: Iterable[Path] = (), languages: Iterable[str] = ()
+    ) -> None:
         self._paths = {path.parent.name: path.parent for path in library.glob(f"*/{MANIFEST}")}
+        if wanted := set(languages):
+            codes = {name: name.partition("-")[0] for name in self._paths}
+            if unknown := wanted - set(codes.values()):
+                raise InputError(f"no model is shipped for the language {min(unknown)!r}")
+            self._paths = {n: p for n, p in self._paths.items() if codes[n] in {*wanted, "en"}}
         for folder in map(Path.resolve, extra):
             inside = {
                 f"{folder.name}/{p.parent.name}": p.parent for p in folder.glob(f"*/{MANIFEST}")

@@ -59,12 +59,16 @@ def tokenize(text: str) -> tuple[Token, ...]:
     )
 
 
-def parse(query: str) -> tuple[Token, ...]:
-    """A shopper's query as tokens, or a refusal."""
+def check_length(query: str) -> None:
     if len(query) > MAX_QUERY_CHARACTERS:
         raise InputError(
             f"the query has {len(query)} characters; the limit is {MAX_QUERY_CHARACTERS}"
         )
+
+
+def parse(query: str) -> tuple[Token, ...]:
+    """A shopper's query as tokens, or a refusal."""
+    check_length(query)
     tokens = tokenize(query)
     if not tokens:
         raise InputError("the query is empty")

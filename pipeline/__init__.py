@@ -1,1 +1,7 @@
-"""x"""
+"""The three stages put together: in this process, or behind a gateway."""
+
+from .answers import Answer, Query, SearchService
+from .client import GatewayClient
+from .pipeline import Pipeline
+
+__all__ = ["Answer", "GatewayClient", "Pipeline", "Query", "SearchService"]

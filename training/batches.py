@@ -14,7 +14,7 @@ from torch.utils.data import Dataset
 from .examples import Examples, Pair
 from .vocabulary import END, PADDING, START, UNKNOWN
 
-BATCHES_PER_POOL = 4
+BATCHES_PER_POOL = 8
 
 
 class Batch(NamedTuple):

@@ -163,17 +163,15 @@ class Corpora:
 
     def _inflected(self, source: str, target: str, modifier: bool) -> list[Filler]:
         if modifier:
-            forms = (
-                self.inflections.forms.get(source, ())
-                if source in self.inflections.adjectives
-                else ()
-            )
-            return [Filler("modifier", form, target) for form in sorted({source, *forms})]
+            forms = {source}
+            if source in self.inflections.adjectives:
+                forms |= self.inflections.forms.get(source, set())
+            return [Filler("modifier", form, target) for form in sorted(forms)]
         plural = self.inflections.plural(source)
-        forms = [Filler("noun", source, target)]
-        return forms + [Filler("nouns", plural, english_plural(target, self.english))] * (
-            plural != source
-        )
+        fillers = [Filler("noun", source, target)]
+        if plural != source:
+            fillers.append(Filler("nouns", plural, english_plural(target, self.english)))
+        return fillers
 
 
 def _write_rows(path: Path, rows: Iterable[tuple[str, ...]]) -> None:

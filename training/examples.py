@@ -119,9 +119,10 @@ def mask_pair(source: str, target: str, names: bool) -> Pair | None:
     """
     if not (names or _DIGIT.search(source) or _DIGIT.search(target)):
         return source, target
-    return _mask_shared(source.split(), target.split(), names) or _mask_shared(
-        *(_NUMBER_THEN_UNIT.sub(r"\1 \2", side).split() for side in (source, target)), names=names
-    )
+    if masked := _mask_shared(source.split(), target.split(), names):
+        return masked
+    source, target = (_NUMBER_THEN_UNIT.sub(r"\1 \2", side) for side in (source, target))
+    return _mask_shared(source.split(), target.split(), names)
 
 
 def _mask_shared(source: Sequence[str], target: list[str], names: bool) -> Pair | None:

@@ -48,9 +48,8 @@ class Inflections:
             (self.adjectives if part == "adj" else self.nouns).add(form)
         for forms in self.forms.values():
             for form in forms:
-                self._plurals |= {
-                    form: form + end for end in ("x", "es", "s") if form + end in forms
-                }
+                if ending := next((end for end in ("s", "es", "x") if form + end in forms), ""):
+                    self._plurals[form] = form + ending
         for form, lemma, number in sources.rows(path, "form", "lemma", "number"):
             if number == "p" and form != lemma:
                 self._plurals.setdefault(normalise(lemma), normalise(form))

@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 
 from ..core.errors import InputError
+from ..core.models import Manifest, ModelKind
+from ..core.settings import read_toml
 from ..core.tables import read_table
 from ..core.text import normalise
 from .examples import Pair, target_form
@@ -36,10 +38,21 @@ class Sources:
     def rows(
         self, pattern: str, *columns: str, root: Path | None = None
     ) -> Iterator[tuple[str, ...]]:
+        """From each file that has all the columns; every file must have the first."""
         for path in sorted((root or self.public).glob(pattern)):
             table = read_table(path, columns[:1])
             if set(columns) <= table.columns.keys():
                 yield from table.rows(*columns)
+
+    def manifest(self, kind: ModelKind, target_language: str) -> Manifest:
+        credits = read_toml(self.written / "credits.toml")
+        return Manifest(
+            kind=kind,
+            source_language=self.language,
+            target_language=target_language,
+            licence=credits["licence"],
+            training_data=credits["credits"],
+        )
 
     def pairs(self, *names: str) -> list[Pair]:
         patterns = (f"{self.language}-en/{name}.tsv" for name in names)
@@ -48,13 +61,13 @@ class Sources:
 
     def vocabulary(self, pattern: str = "*") -> list[tuple[list[str], list[str]]]:
         """Each concept's source and English synonyms, the most common first."""
-        rows = self.rows(f"vocabulary/{pattern}.tsv", self.language, "en", root=self.written)
+        rows = self.rows(f"vocabulary/{pattern}.tsv", "en", self.language, root=self.written)
         return [
             (
                 [normalise(s) for s in sources.split("|") if s.strip()],
                 [target_form(t) for t in targets.split("|")],
             )
-            for sources, targets in rows
+            for targets, sources in rows
             if sources and targets
         ]
 
@@ -81,11 +94,12 @@ class Sources:
     def queries(self) -> tuple[list[Pair], list[Pair]]:
         """Translated queries: to learn from, and held out."""
         english = {query_key(query): query for query in self.english_queries}
-        keyed = self.rows("queries/*.tsv", self.language, "key", root=self.written)
+        keyed = self.rows("queries/*.tsv", "key", self.language, root=self.written)
+        invented = self.rows("phrases/*.tsv", "en", self.language, root=self.written)
         rows = [
             *self.pairs("queries"),
-            *self.rows("phrases/*.tsv", self.language, "en", root=self.written),
-            *((source, english[key]) for source, key in keyed if key in english),
+            *((source, target) for target, source in invented),
+            *((source, english[key]) for key, source in keyed if key in english),
         ]
         pairs = [(normalise(source), target_form(target)) for source, target in rows if source]
         return (

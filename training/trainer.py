@@ -58,7 +58,7 @@ def _pick_device(device: str) -> torch.device:
 def _has_bfloat16(device: torch.device) -> bool:
     """In hardware: emulated, it is far slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
@@ -153,7 +153,8 @@ class Trainer:
 
     def _make_optimizers(self) -> list[torch.optim.Optimizer]:
         """Muon on the layers' matrices learns several times faster than AdamW alone."""
-        matrices, others = [], []
+        matrices: list[Tensor] = []
+        others: list[Tensor] = []
         for weight in self.model.parameters():
             in_layer = weight.ndim == 2 and weight is not self.model.embedding.weight
             (matrices if in_layer else others).append(weight)

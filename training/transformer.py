@@ -5,9 +5,17 @@ import math
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from .recipe import Architecture
 from .vocabulary import PADDING
+
+# Not cuDNN's, whose tiles are made for long texts: on queries it takes four times as long.
+_SHORT_SEQUENCE_KERNELS = [
+    SDPBackend.FLASH_ATTENTION,
+    SDPBackend.EFFICIENT_ATTENTION,
+    SDPBackend.MATH,
+]
 
 
 def _attend(
@@ -15,11 +23,12 @@ def _attend(
 ) -> Tensor:
     """[batch, length, width] in and out. Without a mask, attention is causal."""
     queries, keys, values = (
-        part.unflatten(-1, (heads, -1)).transpose(1, 2) for part in (queries, keys, values)
+        torch.unflatten(part, -1, (heads, -1)).transpose(1, 2) for part in (queries, keys, values)
     )
-    mixed = functional.scaled_dot_product_attention(
-        queries, keys, values, attn_mask=mask, is_causal=mask is None
-    )
+    with sdpa_kernel(_SHORT_SEQUENCE_KERNELS):
+        mixed = functional.scaled_dot_product_attention(
+            queries, keys, values, attn_mask=mask, is_causal=mask is None
+        )
     return mixed.transpose(1, 2).flatten(2)
 
 

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from .console import note, train_extra
+from ..console import note, train_extra
 
 
 def prepare(
@@ -16,9 +16,17 @@ def prepare(
 ) -> None:
     """Build a language's training corpus, speller and phrase table."""
     with train_extra():
-        from ..training.corpora import Corpora
-        from ..training.sources import Sources
+        from ...training.corpora import Corpora
+        from ...training.phrases import write_phrase_table
+        from ...training.sources import Sources
+        from ...training.speller import write_english_speller, write_speller
 
-    corpora = Corpora(Sources(lang, public, written))
+    sources = Sources(lang, public, written)
+    if lang == "en":
+        write_english_speller(sources, out / "en-speller")
+        return
+    corpora = Corpora(sources)
+    write_speller(corpora, out / f"{lang}-speller")
+    write_phrase_table(corpora, out / f"{lang}-phrases")
     rows = corpora.write(out / f"{lang}-corpus")
     note(", ".join(f"{count} {name}" for name, count in rows.items()))

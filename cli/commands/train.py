@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from .console import note, progress_bar, show_logs, train_extra
-from .options import Device
+from ..console import note, progress_bar, show_logs, train_extra
+from ..options import Device
 
 
 def train(
@@ -23,14 +23,14 @@ def train(
     ] = None,
 ) -> None:
     """Train a translation model. Run it again after a kill, and it resumes."""
-    from ..training.recipe import load_recipe
+    from ...training.recipe import load_recipe
 
     overrides = {key: value for key, _, value in (s.partition("=") for s in settings or ())}
     loaded = load_recipe(recipe, overrides)
     with train_extra():
         import torch
 
-        from ..training.trainer import train as run
+        from ...training.trainer import train as run
 
     if threads:
         torch.set_num_threads(threads)

@@ -1,0 +1,38 @@
+import math
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ...core.errors import InputError
+from ..console import note
+
+
+def index(
+    catalog: Annotated[Path, Argument(help="A table with the columns id and title.")],
+    out: Annotated[Path, Option(metavar="DIR", help="The index folder to write.")],
+    field: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN=WEIGHT", help="Search this column too; title weighs 1. Repeatable."),
+    ] = None,
+    language: Annotated[str, Option(help="The catalog's language.")] = "en",
+) -> None:
+    """Build a search index."""
+    from ...core.folders import check_replaceable
+    from ...services.search.catalog import read_catalog
+    from ...services.search.indexer import build_index
+
+    check_replaceable(out, "index")
+    products = read_catalog(catalog, dict(map(_weight, field or ())))
+    build_index(products, out, language)
+    note(f"indexed {len(products.ids)} products by {', '.join(products.fields)} in {out}")
+
+
+def _weight(given: str) -> tuple[str, float]:
+    column, _, number = given.rpartition("=")
+    try:
+        if column and 0 <= float(number) < math.inf:
+            return column, float(number)
+    except ValueError:
+        pass
+    raise InputError(f"--field needs COLUMN=WEIGHT, as in colour=0.5, not {given!r}")

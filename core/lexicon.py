@@ -1,0 +1,84 @@
+"""Word and word-pair counts: a speller's for a language, or an index's for its catalog."""
+
+import zipfile
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .errors import InputError
+from .text import fold
+
+LEXICON_FILE = "lexicon.npz"
+
+
+class Lexicon:
+    """Words are sorted by their length without accents, so that like lengths are one slice."""
+
+    def __init__(self, path: Path) -> None:
+        try:
+            with np.load(path) as stored:
+                arrays = dict(stored)
+            self.words = _unpack(arrays["words"])
+            self.counts: NDArray[np.float32] = arrays["counts"]
+            self.language = _unpack(arrays["language"])[0]
+            self.brands = frozenset(_unpack(arrays["brands"]))
+            # Pairs written with a hyphen or an apostrophe more often than with a space.
+            self.joined = frozenset(_unpack(arrays["joined"]))
+            starts = np.cumsum(np.r_[0, arrays["followers"]], dtype=np.int64)
+            self._starts, self._seconds = starts.data, arrays["seconds"].data
+            self._pair_counts = arrays["pair_counts"].data
+        except (OSError, ValueError, KeyError, zipfile.BadZipFile) as error:
+            raise InputError(f"{path} is missing or damaged: {error}") from error
+        self.ids = {word: number for number, word in enumerate(self.words)}
+        self.total = float(self.counts.sum(dtype=np.float64))
+        running = np.cumsum(np.r_[0, arrays["pair_counts"]], dtype=np.int64)
+        self._followed = np.diff(running[starts]).data
+
+    def count(self, word: str) -> float:
+        number = self.ids.get(word)
+        return 0.0 if number is None else float(self.counts[number])
+
+    def followers(self, first: int) -> tuple[int, int]:
+        """How many different words follow word number `first`, and how often in all."""
+        return self._starts[first + 1] - self._starts[first], self._followed[first]
+
+    def pair_count(self, first: int, second: int) -> int:
+        end = self._starts[first + 1]
+        at = bisect_left(self._seconds, second, self._starts[first], end)
+        return int(self._pair_counts[at]) if at < end and self._seconds[at] == second else 0
+
+
+def write_lexicon(
+    path: Path,
+    language: str,
+    counts: Mapping[str, float],
+    pairs: Mapping[tuple[str, str], int],
+    brands: Iterable[str] = (),
+    joined: Iterable[str] = (),
+) -> None:
+    words = sorted(counts, key=lambda word: (len(fold(word)), fold(word), word))
+    ids = {word: number for number, word in enumerate(words)}
+    known = [(ids[a], ids[b], n) for (a, b), n in pairs.items() if a in ids and b in ids]
+    firsts, seconds, pair_counts = np.array(sorted(known), np.int32).reshape(-1, 3).T
+    np.savez_compressed(
+        path,
+        language=_pack([language]),
+        words=_pack(words),
+        counts=np.array([counts[word] for word in words], np.float32),
+        followers=np.bincount(firsts, minlength=len(words)).astype(np.int32),
+        seconds=seconds,
+        pair_counts=pair_counts,
+        brands=_pack(sorted(brands)),
+        joined=_pack(sorted(joined)),
+    )
+
+
+def _pack(lines: Iterable[str]) -> NDArray[np.uint8]:
+    return np.frombuffer("\n".join(lines).encode(), np.uint8)
+
+
+def _unpack(packed: NDArray[np.uint8]) -> list[str]:
+    return packed.tobytes().decode().split("\n") if len(packed) else []

@@ -1,0 +1,60 @@
+"""The gateway's messages, to and from their Python forms."""
+
+from shopglot.v1 import gateway_pb2 as messages
+
+from ..services.wire import read_groups, write_groups
+from .answers import Answer, Query
+
+
+def write_query(query: Query) -> messages.Query:
+    return messages.Query(
+        # A shell can hand over bytes that are not UTF-8, which protobuf would refuse.
+        text=query.text.encode(errors="replace").decode(),
+        language=query.lang,
+        variant=query.variant,
+        bypass_cache=query.bypass_cache,
+        details=query.details,
+        explain=query.explain,
+    )
+
+
+def read_query(m: messages.Query) -> Query:
+    return Query(m.text, m.language, m.variant, m.bypass_cache, m.details, m.explain)
+
+
+def write_answer(answer: Answer, with_groups: bool) -> messages.Answer:
+    return messages.Answer(
+        query=answer.query,
+        corrected=answer.corrected,
+        translation=answer.translation,
+        product_ids=answer.product_ids,
+        degraded=answer.degraded,
+        cached=answer.cached,
+        language=answer.language,
+        variant=answer.variant,
+        error=answer.error,
+        groups=write_groups(answer.groups) if with_groups else (),
+        titles=answer.titles,
+        notes=answer.notes,
+        timings_ms=answer.timings_ms,
+        model_tokens=answer.model_tokens,
+    )
+
+
+def read_answer(message: messages.Answer) -> Answer:
+    return Answer(
+        query=message.query,
+        corrected=message.corrected,
+        translation=message.translation,
+        product_ids=tuple(message.product_ids),
+        degraded=message.degraded,
+        cached=message.cached,
+        language=message.language,
+        variant=message.variant,
+        error=message.error,
+        groups=read_groups(message.groups),
+        titles=tuple(message.titles),
+        notes=list(message.notes),
+        timings_ms=dict(message.timings_ms),
+        model_tokens=message.model_tokens,
+    )

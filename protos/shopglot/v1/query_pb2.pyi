@@ -1,0 +1,51 @@
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class TokenKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    TOKEN_KIND_UNSPECIFIED: _ClassVar[TokenKind]
+    TOKEN_KIND_WORD: _ClassVar[TokenKind]
+    TOKEN_KIND_CODE: _ClassVar[TokenKind]
+    TOKEN_KIND_SYMBOL: _ClassVar[TokenKind]
+    TOKEN_KIND_GLOSSARY: _ClassVar[TokenKind]
+TOKEN_KIND_UNSPECIFIED: TokenKind
+TOKEN_KIND_WORD: TokenKind
+TOKEN_KIND_CODE: TokenKind
+TOKEN_KIND_SYMBOL: TokenKind
+TOKEN_KIND_GLOSSARY: TokenKind
+
+class Token(_message.Message):
+    __slots__ = ("text", "kind", "gap", "target")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    GAP_FIELD_NUMBER: _ClassVar[int]
+    TARGET_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    kind: TokenKind
+    gap: str
+    target: str
+    def __init__(self, text: _Optional[str] = ..., kind: _Optional[_Union[TokenKind, str]] = ..., gap: _Optional[str] = ..., target: _Optional[str] = ...) -> None: ...
+
+class Alternative(_message.Message):
+    __slots__ = ("text", "weight")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    WEIGHT_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    weight: float
+    def __init__(self, text: _Optional[str] = ..., weight: _Optional[float] = ...) -> None: ...
+
+class Group(_message.Message):
+    __slots__ = ("source", "alternatives", "negated")
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    ALTERNATIVES_FIELD_NUMBER: _ClassVar[int]
+    NEGATED_FIELD_NUMBER: _ClassVar[int]
+    source: str
+    alternatives: _containers.RepeatedCompositeFieldContainer[Alternative]
+    negated: bool
+    def __init__(self, source: _Optional[str] = ..., alternatives: _Optional[_Iterable[_Union[Alternative, _Mapping]]] = ..., negated: _Optional[bool] = ...) -> None: ...

@@ -1,0 +1,189 @@
+"""What a typed word, or two, may have been meant as."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+from ...core.languages import Language
+from ...core.text import fold
+from . import error_model
+from .error_model import ErrorModel
+from .language_model import LanguageModel, Word
+from .neighbours import Neighbours
+
+COMMON = 2e-5  # a word this likely is never taken for a slip
+REAL_WORD_DOUBT = 1.0  # added to the cost of changing the letters of a listed word
+COMPOUND = 3.0  # the cost of a word's being a compound that no lexicon lists
+_WINDOW = 7.0  # context seldom makes up for more than this
+_MOST_CANDIDATES = 6
+_MOST_PRICED = 12
+_LONGEST_SPLIT = 40
+_LATIN = regex.compile(r"\p{Latin}+")
+_VOWEL_SOUNDS = "aeiouyh"
+
+
+class Reading(NamedTuple):
+    words: tuple[Word, ...]
+    likelihood: float  # of typing what was typed for these words
+    reason: str = ""  # empty for the word as typed
+    glue: str = " "  # what stands between the words
+
+
+class Candidates:
+    def __init__(
+        self,
+        language: Language,
+        model: LanguageModel,
+        neighbours: Sequence[Neighbours],
+        brands: frozenset[str],
+    ) -> None:
+        self._language, self._model, self._neighbours = language, model, neighbours
+        self._errors = ErrorModel(language)
+        self._brands = brands
+        self.of_word = lru_cache(maxsize=1 << 15)(self._of_word)
+
+    def of_pair(self, first: str, second: str) -> Iterator[Reading]:
+        whole = first + second
+        for text in self._spellings(whole):
+            word = self._model.word(text)
+            if word.listed:
+                cost = error_model.EXTRA_SPACE + (text != whole) * self._errors.cost(whole, text)
+                yield Reading((word,), math.exp(-cost), "extra space")
+
+    def elides(self, first: str, second: str) -> bool:
+        return first in self._language.elisions and fold(second)[0] in _VOWEL_SOUNDS
+
+    def _of_word(self, text: str) -> tuple[Reading, ...]:
+        typed = self._model.word(text)
+        kept = Reading((typed,), 1.0)
+        if (
+            not _LATIN.fullmatch(text)
+            and not typed.listed
+            and not self._neighbours[0].within(text, 1)
+        ):
+            return (kept,)
+        readings = [
+            Reading(
+                (self._model.word(other),), math.exp(-self._errors.cost(text, other)), "accents"
+            )
+            for other in self._spellings(text)
+            if other != text
+        ]
+        likeliest = max(_weight(reading) for reading in (kept, *readings))
+        if text in self._brands and not self._outnumbered(text):
+            # It keeps its letters, but may be a common word short of its accent.
+            readings = [reading for reading in readings if reading.words[0].probability > COMMON]
+        elif likeliest < COMMON and len(text) > 2:
+            listed = typed.listed or bool(readings)
+            doubt = math.exp(-REAL_WORD_DOUBT * listed)
+            changes = [*self._slips(text, listed), *self._splits(text, listed)]
+            readings += [r._replace(likelihood=r.likelihood * doubt) for r in changes]
+            if self._language.compound_links and not listed:
+                readings += self._compounds(text)
+        readings.sort(key=_weight, reverse=True)
+        least = max(_weight(reading) for reading in (kept, *readings)) * math.exp(-_WINDOW)
+        return (kept, *(r for r in readings[:_MOST_CANDIDATES] if _weight(r) > least))
+
+    def _outnumbered(self, brand: str) -> bool:
+        """Whether a supposed brand is more likely a typo that a few titles begin with."""
+        catalog = self._model.lexicons[-1]
+        rivals = self._neighbours[-1].within(fold(brand), 1) if len(brand) > 5 else ()
+        return any(catalog.count(rival) > 20 * catalog.count(brand) for rival, _ in rivals)
+
+    def _spellings(self, text: str) -> list[str]:
+        """The listed words that differ from `text` in accents alone, and `text`."""
+        folded = fold(text)
+        keys = {folded}
+        for letter, spelled in self._language.spelled_out.items():
+            keys |= {key.replace(spelled, fold(letter), n) for key in keys for n in (1, -1)}
+        found = {word for key in keys for word in self._neighbours[0].accented(key)}
+        if folded != text and self._model.lexicons[0].count(folded):
+            found.add(folded)
+        return sorted(found | {text})
+
+    def _slips(self, text: str, listed: bool) -> Iterator[Reading]:
+        folded = fold(text)
+        edits = 1 if listed or len(folded) < 5 else 2 if len(folded) < 10 else 3
+        near = dict(pair for finder in self._neighbours for pair in finder.within(folded, edits))
+        promising = sorted(
+            (word for word, distance in near.items() if distance),
+            key=lambda word: (-self._model.listed_probability(word) * 0.003 ** near[word], word),
+        )
+        for other in promising[:_MOST_PRICED]:
+            cost = self._errors.cost(text, other)
+            if cost > error_model.LOST_ACCENT:
+                yield Reading((self._model.word(other),), math.exp(-cost), "letters")
+
+    def _splits(self, text: str, listed: bool) -> Iterator[Reading]:
+        if len(text) > _LONGEST_SPLIT:
+            return
+        # The likeliest few ways to write each beginning of the text as words.
+        best: list[list[tuple[float, tuple[Word, ...]]]] = [[(1.0, ())]]
+        for end in range(1, len(text) + 1):
+            ways = [
+                (weight * word.probability * (1e-2 if words else 1), (*words, word))
+                for start in range(end == len(text), end)
+                if best[start] and (word := self._part(text[start:end]))
+                for weight, words in best[start]
+            ]
+            best.append(sorted(ways, reverse=True)[:3])
+        for _, words in best[-1]:
+            if len(words) == 2 and self.elides(words[0].text, words[1].text):
+                yield Reading(words, math.exp(-error_model.LOST_SPACE / 2), "lost apostrophe", "'")
+            elif not (self._language.compound_links and self._is_compound(words)):
+                # Who leaves out one space readily leaves out the rest.
+                cost = error_model.LOST_SPACE + 1.5 * (len(words) - 2)
+                yield Reading(words, math.exp(-cost), "lost space")
+
+    def _part(self, text: str) -> Word | None:
+        """The likeliest listed spelling of a piece of a longer word."""
+        if len(text) < 3 and text not in self._language.function_words:
+            return self._model.word(text) if self._model.listed_probability(text) > 5e-4 else None
+        spellings = (text, *self._neighbours[0].accented(text))
+        likeliest = max(spellings, key=self._model.listed_probability)
+        return self._model.word(likeliest) if self._model.listed_probability(likeliest) else None
+
+    def _is_compound(self, words: Sequence[Word]) -> bool:
+        return not any(word.text in self._language.function_words for word in words)
+
+    def _compounds(self, text: str) -> Iterator[Reading]:
+        """A new compound as typed, with its accents restored, or with one of its halves mended."""
+        found: dict[str, tuple[float, float]] = {}
+        for at in range(3, min(len(text), _LONGEST_SPLIT) - 2):
+            for link in self._language.compound_links:
+                if not text.startswith(link, at) or len(text) - at - len(link) < 3:
+                    continue
+                halves = text[:at], text[at + len(link) :]
+                firsts, seconds = (self._half(half, False) for half in halves)
+                if firsts and not seconds:
+                    seconds = self._half(halves[1], True)
+                elif seconds and not firsts and not link:
+                    firsts = self._half(halves[0], True)
+                for first, first_cost in firsts:
+                    for second, second_cost in seconds:
+                        probability = first.probability * second.probability * math.exp(-COMPOUND)
+                        whole = first.text + link + second.text
+                        way = (probability, first_cost + second_cost)
+                        found[whole] = max(found.get(whole, way), way)
+        for whole, (probability, cost) in found.items():
+            word = self._model.word(whole)
+            word = word._replace(probability=word.probability + probability)
+            yield Reading((word,), math.exp(-cost), "compound" if whole != text else "")
+
+    def _half(self, text: str, misspelled: bool) -> list[tuple[Word, float]]:
+        own = self._model.lexicons[0]
+        if misspelled:
+            near = self._neighbours[0].within(fold(text), 1) if len(text) > 3 else []
+            texts = sorted((word for word, _ in near if len(word) > 3), key=own.count)[-2:]
+        else:
+            texts = [word for word in self._spellings(text) if own.count(word)]
+        return [(self._model.word(word), self._errors.cost(text, word)) for word in texts]
+
+
+def _weight(reading: Reading) -> float:
+    """How likely a reading is out of context; a split's later words are given some help."""
+    probability = math.prod(word.probability for word in reading.words)
+    return reading.likelihood * probability * 20.0 ** (len(reading.words) - 1)

@@ -1,0 +1,105 @@
+"""The corrector stage."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from ...core.languages import language
+from ...core.lexicon import LEXICON_FILE, Lexicon
+from ...core.models import ModelStore
+from ...core.query import Kind, Token, tokenize
+from ...core.spelling import SPELLING_FILE, SpellingModel
+from ...core.stages import Correction, CorrectionTask, Reply, Snapshot
+from ...core.text import fold
+from ..loading import Loaded, snapshot_of
+from .candidates import Candidates
+from .language_model import LanguageModel
+from .neighbours import Neighbours
+from .speller import Speller
+
+# Where a shopper's words come from: their language, English, and the catalog.
+FOREIGN_SHARES = (0.92, 0.04, 0.04)
+NATIVE_SHARES = (0.4, 0.6)
+# By how much a query must be likelier in the catalog's language to be left untranslated.
+NATIVE_MARGIN = 5.0
+
+
+class _Words:
+    """A lexicon with what it takes to search it."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.lexicon = Lexicon(folder / LEXICON_FILE)
+        self.neighbours = Neighbours(self.lexicon)
+        self.log_probability = lru_cache(maxsize=1 << 14)(self._log_probability)
+
+    @cached_property
+    def spelling(self) -> SpellingModel:
+        return SpellingModel(self._folder / SPELLING_FILE)
+
+    def _log_probability(self, word: str) -> float:
+        """Of a word as typed in this language alone, accents aside."""
+        count = sum(map(self.lexicon.count, {word, *self.neighbours.accented(fold(word))}))
+        unlisted = 0.05 * math.exp(max(self.spelling.log_probability(word), -100))
+        return math.log(count / self.lexicon.total + unlisted)
+
+
+class CorrectorEngine:
+    def __init__(self, models: ModelStore, index: Path) -> None:
+        self._models = models
+        self._catalog = _Words(index)
+        self._words = Loaded(lambda name: _Words(models.get(name, "speller").path))
+        self._spellers = Loaded(self._load_speller)
+        self._snapshot = snapshot_of(models, ["speller"], index, self._catalog.lexicon)
+
+    def snapshot(self) -> Snapshot:
+        return self._snapshot
+
+    def warm_up(self) -> None:
+        self.run(
+            [CorrectionTask(tokenize("warm upp"), (name,), 0.5) for name in self._snapshot.models]
+        )
+
+    def run(
+        self, tasks: Sequence[CorrectionTask], deadline: float | None = None
+    ) -> Reply[Correction]:
+        return Reply([self._correct(task) for task in tasks], self._snapshot.fingerprint)
+
+    def _correct(self, task: CorrectionTask) -> Correction:
+        name = task.models[0]
+        notes: list[str] | None = [] if task.explain else None
+        if len(task.models) > 1:
+            name = max(task.models, key=lambda name: self._fit(name, task.tokens))
+        speller = self._spellers[name]
+        if notes is not None and len(task.models) > 1:
+            notes.append(f"language: {speller.language.code} fits the words best")
+        tokens = (
+            speller.correct(task.tokens, task.threshold, notes)
+            if task.threshold <= 1
+            else task.tokens
+        )
+        return Correction(tokens, speller.language.code, tuple(notes or ()))
+
+    def _fit(self, name: str, tokens: Sequence[Token]) -> float:
+        words = self._words[name]
+        native = words.lexicon.language == self._catalog.lexicon.language
+        known = [token.text for token in tokens if token.kind is Kind.WORD]
+        # An unknown word says little, and may be a typo that only its own speller can mend.
+        if native and not all(words.lexicon.count(word) for word in known):
+            return sum(map(words.log_probability, known)) - 2 * NATIVE_MARGIN
+        return sum(map(words.log_probability, known)) - NATIVE_MARGIN * native
+
+    def _load_speller(self, name: str) -> Speller:
+        own, catalog = self._words[name], self._catalog
+        native = f"{catalog.lexicon.language}-speller"
+        is_foreign = own.lexicon.language != catalog.lexicon.language
+        sources = [own, catalog]
+        if is_foreign:
+            sources.insert(1, self._words[native] if native in self._models else catalog)
+        shares = FOREIGN_SHARES if is_foreign else NATIVE_SHARES
+        facts = language(own.lexicon.language)
+        mixture = [(words.lexicon, share) for words, share in zip(sources, shares, strict=True)]
+        model = LanguageModel(mixture, own.spelling)
+        finders = [words.neighbours for words in sources]
+        return Speller(facts, model, Candidates(facts, model, finders, catalog.lexicon.brands))

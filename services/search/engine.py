@@ -1,0 +1,69 @@
+"""The search stage."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal
+
+from ...core.folders import code_fingerprint, fingerprint
+from ...core.stages import TOP_K, Hits, Reply, SearchTask, Snapshot
+from .index import Index
+from .plan import Backend
+from .planner import Planner, lucene_idf, okapi_idf
+
+# "okapi" is the kernel with rank-bm25's idf, and so ranks as "rank-bm25" does.
+BackendName = Literal["kernel", "okapi", "rank-bm25"]
+
+
+class SearchEngine:
+    def __init__(self, index: Path, backend: BackendName = "kernel") -> None:
+        self.index = Index(index)
+        idf = lucene_idf(len(self.index)) if backend == "kernel" else okapi_idf(self.index)
+        self.planner = Planner(self.index, idf)
+        self.backend = _open_backend(backend, self.index)
+        manifest = self.index.manifest
+        self._snapshot = Snapshot(
+            fingerprint(manifest.fingerprint, backend, code_fingerprint()), (), manifest.language
+        )
+
+    def snapshot(self) -> Snapshot:
+        return self._snapshot
+
+    def warm_up(self) -> None:
+        self.run([SearchTask(self.index.fields["title"][0])])
+
+    def run(self, tasks: Sequence[SearchTask], deadline: float | None = None) -> Reply[Hits]:
+        ranked = self.backend.top([self.planner.plan(task) for task in tasks], TOP_K)
+        ids, titles = self.index.ids, self.index.fields["title"]
+        hits = [
+            Hits(
+                tuple([ids[product] for product, _ in best]),
+                tuple(titles[product] for product, _ in best) if task.with_titles else (),
+                tuple(self._explain(task)) if task.explain else (),
+            )
+            for task, best in zip(tasks, ranked, strict=True)
+        ]
+        return Reply(hits, self._snapshot.fingerprint)
+
+    def _explain(self, task: SearchTask) -> Iterator[str]:
+        for group in task.groups or self.planner.word_groups(task.text):
+            weighed = self.planner.weighed(group.alternatives)
+            senses = ", ".join(
+                f"{sense.text} {sense.weight:.2f} (scores up to {sum(w for _, w in member):.1f})"
+                for sense, member in weighed
+            )
+            if not weighed:
+                yield f"{group.source}: not in the catalog, so ignored"
+            elif group.negated:
+                yield f"{group.source}: products with {weighed[0][0].text} are left out"
+            else:
+                yield f"{group.source}: the catalog supports {senses}"
+
+
+def _open_backend(name: BackendName, index: Index) -> Backend:
+    if name == "rank-bm25":
+        from .reference import Reference
+
+        return Reference(index)
+    from .kernel import Kernel
+
+    return Kernel(index)

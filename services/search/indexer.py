@@ -1,0 +1,117 @@
+"""Building an index from a catalog."""
+
+import os
+import shutil
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock
+from numpy.typing import NDArray
+
+from ...core.errors import InputError
+from ...core.folders import MANIFEST, code_fingerprint, fingerprint, fingerprint_files, replacing
+from ...core.lexicon import LEXICON_FILE
+from .analysis import Analyzer
+from .catalog import Catalog, read_catalog
+from .catalog_lexicon import write_catalog_lexicon
+from .index import FORMAT_VERSION, LACKING, term_key
+
+K1 = 1.2
+B = 0.2
+# In "blade for table saw", the product is a blade.
+QUALIFIER_WEIGHT = 0.85
+_CACHED_INDEXES = 8
+
+
+def product_terms(
+    analyzer: Analyzer, texts: Iterable[str], weights: Iterable[float]
+) -> tuple[dict[str, float], float]:
+    """A product's weighted term frequencies, and its length."""
+    frequencies: dict[str, float] = {}
+    length = 0.0
+    for text, weight in zip(texts, weights, strict=True):
+        if not (text and weight):
+            continue
+        words, pairs, sizes, lacking, head = analyzer.terms(text)
+        length += weight * len(words)
+        # Once a field: a title that repeats a word is no more about it.
+        found = dict.fromkeys(words[head:], weight * QUALIFIER_WEIGHT)
+        found |= dict.fromkeys([*words[:head], *pairs, *sizes], weight)
+        found |= {LACKING + word: weight for word in lacking}
+        for term in found.keys() & frequencies.keys():
+            found[term] += frequencies[term]
+        frequencies |= found
+    return frequencies, length
+
+
+def build_index(catalog: Catalog, folder: Path, language: str = "en") -> None:
+    fields: dict[str, Any] = {
+        "language": language,
+        "products": len(catalog.ids),
+        "weights": catalog.weights,
+        "k1": K1,
+        "b": B,
+    }
+    with replacing(folder, "index", FORMAT_VERSION, fields) as draft:
+        for name, values in _postings(catalog, Analyzer(language)).items():
+            np.save(draft / f"{name}.npy", values)
+        _write_column(draft, "id", catalog.ids)
+        for number, texts in enumerate(catalog.fields.values()):
+            _write_column(draft, f"field{number}", texts)
+        write_catalog_lexicon(catalog, language, draft / LEXICON_FILE)
+        fields["fingerprint"] = fingerprint_files(draft.iterdir())
+
+
+def index_of(catalog: Path, weights: Mapping[str, float] | None = None) -> Path:
+    """`catalog` itself if it is an index; otherwise its index in the user's cache."""
+    if catalog.is_dir():
+        return catalog
+    try:
+        key = fingerprint(fingerprint_files([catalog]), weights, code_fingerprint())
+    except OSError as error:
+        raise InputError(f"cannot read {catalog}: {error.strerror}") from error
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "shopglot", "indexes")
+    folder = cache / key
+    cache.mkdir(parents=True, exist_ok=True, mode=0o700)
+    with FileLock(cache / ".lock"):  # services that start together build it once
+        if not (folder / MANIFEST).exists():
+            build_index(read_catalog(catalog, weights), folder)
+        folder.touch()
+        by_age = sorted(cache.glob("[!.]*"), key=lambda path: path.stat().st_mtime)
+        for stale in by_age[:-_CACHED_INDEXES]:
+            shutil.rmtree(stale)
+    return folder
+
+
+def _postings(catalog: Catalog, analyzer: Analyzer) -> dict[str, NDArray[Any]]:
+    keys, frequencies, sizes, lengths = array("Q"), array("f"), array("i"), array("f")
+    weights = list(catalog.weights.values())
+    for texts in zip(*catalog.fields.values(), strict=True):
+        terms, length = product_terms(analyzer, texts, weights)
+        keys.extend(map(term_key, terms))
+        frequencies.extend(terms.values())
+        sizes.append(len(terms))
+        lengths.append(length)
+    if not keys:
+        raise InputError("the catalog has nothing to index: no title has a word or a number")
+    order = np.argsort(np.frombuffer(keys, np.uint64), kind="stable")
+    sorted_keys = np.frombuffer(keys, np.uint64)[order]
+    starts = np.flatnonzero(np.r_[True, sorted_keys[1:] != sorted_keys[:-1], True])
+    products = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)[order]
+    frequency = np.frombuffer(frequencies, np.float32)[order]
+    norms = K1 * (1 - B + B * np.array(lengths) / max(np.mean(lengths), 1e-9))
+    return {
+        "keys": sorted_keys[starts[:-1]],
+        "starts": starts,
+        "products": products,
+        "impacts": frequency * (K1 + 1) / (frequency + norms.astype(np.float32)[products]),
+    }
+
+
+def _write_column(folder: Path, name: str, texts: Sequence[str]) -> None:
+    encoded = [text.encode() for text in texts]
+    np.save(folder / f"{name}.text.npy", np.frombuffer(b"".join(encoded), np.uint8))
+    np.save(folder / f"{name}.offsets.npy", np.cumsum([0, *map(len, encoded)], dtype=np.int64))

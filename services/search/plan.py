@@ -1,0 +1,23 @@
+"""What a back end scores: groups of alternatives, each a sum of weighted terms."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+Member = tuple[tuple[int, float], ...]  # (term number, weight with its idf)
+
+
+class Exclusion(NamedTuple):
+    """Drops a product that has all of `terms`, unless it has `excuse`: says that it lacks them."""
+
+    terms: tuple[int, ...]
+    excuse: int  # -1 if no product says so
+
+
+class Plan(NamedTuple):
+    groups: list[list[Member]]  # a product's score is the sum of each group's best member
+    exclusions: list[Exclusion]
+
+
+class Backend(Protocol):
+    def top(self, plans: Sequence[Plan], count: int) -> list[list[tuple[int, float]]]:
+        """Each plan's best (product number, score), matches only; ties go to the lower number."""

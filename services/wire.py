@@ -1,0 +1,60 @@
+"""The messages that several contracts share, to and from their Python forms."""
+
+from collections.abc import Iterable
+
+from shopglot.v1 import query_pb2, status_pb2
+
+from ..core.errors import InputError
+from ..core.query import MAX_QUERY_CHARACTERS, Kind, Token
+from ..core.stages import Alternative, Group, Usage
+
+_KINDS = {kind.value: kind for kind in Kind}
+
+
+def write_tokens(tokens: Iterable[Token]) -> list[query_pb2.Token]:
+    return [
+        query_pb2.Token(text=text, kind=kind.value, gap=gap, target=target)  # type: ignore[arg-type]
+        for text, kind, gap, target in tokens
+    ]
+
+
+def read_tokens(messages: Iterable[query_pb2.Token]) -> tuple[Token, ...]:
+    tokens = tuple(
+        [Token(m.text, _KINDS.get(m.kind, Kind.WORD), m.gap, m.target) for m in messages]
+    )
+    # Twice a query's limit, as normalising and correcting may lengthen it.
+    if sum(len(token.text) for token in tokens) > 2 * MAX_QUERY_CHARACTERS:
+        raise InputError(f"a task is longer than {2 * MAX_QUERY_CHARACTERS} characters")
+    if not all(token.text for token in tokens):
+        raise InputError("a token is empty")
+    return tokens
+
+
+def write_groups(groups: Iterable[Group]) -> list[query_pb2.Group]:
+    return [
+        query_pb2.Group(
+            source=source,
+            alternatives=[query_pb2.Alternative(text=t, weight=w) for t, w in alternatives],
+            negated=negated,
+        )
+        for source, alternatives, negated in groups
+    ]
+
+
+def read_groups(messages: Iterable[query_pb2.Group]) -> tuple[Group, ...]:
+    return tuple(
+        [
+            Group(
+                m.source, tuple([Alternative(a.text, a.weight) for a in m.alternatives]), m.negated
+            )
+            for m in messages
+        ]
+    )
+
+
+def write_usage(usage: Usage) -> status_pb2.Usage:
+    return status_pb2.Usage(**usage._asdict())
+
+
+def read_usage(message: status_pb2.Usage) -> Usage:
+    return Usage(message.service, message.instance, message.cpu_seconds, message.rss_bytes)

@@ -1,0 +1,164 @@
+"""Learning a speller: which words shoppers mean, how often, and after which others."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+from pathlib import Path
+
+from rapidfuzz.distance import OSA
+from wordfreq import get_frequency_dict
+
+from ..core.lexicon import LEXICON_FILE, write_lexicon
+from ..core.models import writing_model
+from ..core.query import Kind, tokenize
+from ..core.spelling import SPELLING_FILE, write_spelling
+from ..core.text import fold, normalise
+from .corpora import Corpora
+from .sources import Sources
+
+# What the general frequencies of a language weigh, in words of shop text.
+_GENERAL_WORDS = 150_000
+_RAREST_VOUCHED = 4e-8  # general frequency of a word that a dictionary has
+_RAREST_UNVOUCHED = 3e-7
+_DICTIONARY_COUNT = 0.004
+_NAME_WEIGHT = 3
+_TYPO_RATIO = 30  # a rare word one edit from a word this much commoner is taken for its typo
+
+
+class _Tally:
+    def __init__(self) -> None:
+        self.words: Counter[str] = Counter()
+        self.pairs: Counter[tuple[str, str]] = Counter()
+        self.joined: Counter[tuple[str, str, str]] = Counter()
+
+    def add(self, texts: Iterable[str], weight: int = 1) -> None:
+        for text in texts:
+            tokens = tokenize(text)
+            for token in tokens:
+                if token.kind is Kind.WORD:
+                    self.words[token.text] += weight
+            for first, second in pairwise(tokens):
+                if first.kind is second.kind is Kind.WORD:
+                    self.pairs[first.text, second.text] += weight
+                    if second.gap != " ":
+                        self.joined[first.text, second.gap.replace("’", "'"), second.text] += weight
+
+
+def write_speller(corpora: Corpora, out: Path) -> None:
+    sources, tally = corpora.sources, _Tally()
+    tally.add(source for source, _ in sources.queries[0])
+    tally.add((right for _, right, _ in sources.typed_queries[0]), weight=4)
+    tally.add(source for sources_, _ in sources.vocabulary() for source in sources_)
+    tally.add(source for source, _ in corpora.retail)
+    sentences = _Tally()
+    sentences.add(
+        source for source, _ in sources.pairs("tatoeba", "shopify_attribute_descriptions")
+    )
+    forms = {form for forms in corpora.inflections.forms.values() for form in forms}
+    shop_forms = {
+        form
+        for lemma, forms_ in corpora.inflections.forms.items()
+        if tally.words[lemma]
+        for form in forms_
+    } | {word for term in corpora.terms for word in term.source.split()}
+    vouched = forms | corpora.senses.keys() | sentences.words.keys()
+    _write(sources, tally, vouched, shop_forms, out)
+
+
+def write_english_speller(sources: Sources, out: Path) -> None:
+    tally = _Tally()
+    tally.add(target for (target,) in sources.rows("es-en/shopify_*.tsv", "target"))
+    written = [*sources.rows("vocabulary/*.tsv", "en", root=sources.written)]
+    written += sources.rows("phrases/*.tsv", "en", root=sources.written)
+    tally.add(text for (synonyms,) in written for text in synonyms.split("|"))
+    dictionary = _Tally()
+    dictionary.add({target for (target,) in sources.rows("*-en/*wiktionary.tsv", "target")})
+    vouched = {*dictionary.words, *tally.words}
+    vouched |= {word + ending for word in vouched for ending in ("s", "es", "ed", "d", "ing")}
+    # These are as shoppers typed them, so their rare words are not to be trusted.
+    typed = _Tally()
+    typed.add(sources.english_queries)
+    general = get_frequency_dict("en")
+    tally.words += Counter(
+        {
+            word: count
+            for word, count in typed.words.items()
+            if word in vouched or count >= 3 or general.get(word, 0) >= _RAREST_UNVOUCHED
+        }
+    )
+    tally.pairs += typed.pairs
+    _write(sources, tally, vouched, set(), out)
+
+
+def _write(
+    sources: Sources, tally: _Tally, vouched: set[str], shop_forms: set[str], out: Path
+) -> None:
+    tally.add(sources.names, _NAME_WEIGHT)
+    typos = {
+        normalise(wrong) for (wrong,) in sources.rows(f"misspellings/{sources.language}_*", "wrong")
+    }
+    general = get_frequency_dict(sources.language)
+    counts: defaultdict[str, float] = defaultdict(float, tally.words)
+    for word in shop_forms:
+        if word.isalpha():
+            counts[word] += _DICTIONARY_COUNT * 10
+    doubtful = []
+    for word, frequency in general.items():
+        if not word.isalpha() or (word in typos and word not in counts):
+            continue
+        if word in counts or (word in vouched and frequency >= _RAREST_VOUCHED):
+            counts[word] += frequency * _GENERAL_WORDS + _DICTIONARY_COUNT
+        elif frequency >= _RAREST_UNVOUCHED:
+            doubtful.append(word)
+    look_alikes = _LookAlikes(counts)
+    for word in doubtful:
+        count = general[word] * _GENERAL_WORDS
+        if not look_alikes.explain(word, count):
+            counts[word] = count
+    _drop_lost_accents(counts, vouched | {word for name in sources.names for word in name.split()})
+
+    joined = [
+        "".join(parts)
+        for parts, count in tally.joined.items()
+        if count >= 0.8 * tally.pairs[parts[0], parts[2]] and parts[1]
+    ]
+    rounded = {word: float(f"{count:.1e}") for word, count in counts.items()}  # so they compress
+    with writing_model(out, sources.manifest("speller", sources.language)) as draft:
+        write_lexicon(draft / LEXICON_FILE, sources.language, rounded, tally.pairs, joined=joined)
+        names = [word for name in sources.names for word in name.split() if word.isalpha()]
+        write_spelling(draft / SPELLING_FILE, [*counts, *names * 3])
+
+
+class _LookAlikes:
+    """Frequency lists are made from real text, so they hold its typos."""
+
+    def __init__(self, counts: Mapping[str, float]) -> None:
+        self._counts = dict(counts)
+        self._by_deletion = defaultdict(list)
+        for word in counts:
+            for shorter in self._deletions(fold(word)):
+                self._by_deletion[shorter].append(word)
+
+    def explain(self, word: str, count: float) -> bool:
+        folded = fold(word)
+        near = {
+            other for key in self._deletions(folded) for other in self._by_deletion.get(key, ())
+        }
+        return any(
+            fold(other) == folded
+            or (
+                self._counts[other] > _TYPO_RATIO * count and OSA.distance(fold(other), folded) == 1
+            )
+            for other in near
+        )
+
+    @staticmethod
+    def _deletions(word: str) -> set[str]:
+        return {word[:at] + word[at + 1 :] for at in range(len(word) + 1)}
+
+
+def _drop_lost_accents(counts: dict[str, float], vouched: set[str]) -> None:
+    for word, count in list(counts.items()):
+        bare = fold(word)
+        if bare != word and bare not in vouched and counts.get(bare, count) < count:
+            del counts[bare]
