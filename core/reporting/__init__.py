@@ -1,0 +1,1 @@
+"""What self-contained reports are made of: pages, charts, the machine's description, and CSV."""

@@ -1,0 +1,75 @@
+"""Charts as SVG elements, to stand inside a page."""
+
+import io
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from itertools import cycle
+
+import matplotlib
+from markupsafe import Markup
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ..folders import fingerprint
+
+# Okabe and Ito's, which colour-blind readers can tell apart.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#444444")
+_MARKERS = "osD^vP"
+
+
+def scatter_chart(points: Mapping[str, tuple[float, float]], x_label: str, y_label: str) -> Markup:
+    """One named point each. The x axis starts at zero."""
+
+    def draw(axes: Axes) -> None:
+        for (x, y), colour, marker in zip(points.values(), cycle(_COLOURS), cycle(_MARKERS)):
+            axes.plot(x, y, marker=marker, color=colour, markersize=9, linestyle="", alpha=0.85)
+        axes.margins(y=0.15)
+        axes.set_xlim(0, 1.1 * max((x for x, _ in points.values()), default=0) or 1)
+
+    return _chart(draw, list(points), x_label, y_label)
+
+
+def line_chart(
+    lines: Mapping[str, tuple[Sequence[float], Sequence[float]]],
+    x_label: str,
+    y_label: str,
+    log_y: bool = False,
+) -> Markup:
+    """One named line each, from its x and y values; a NaN is a gap. A linear y starts at zero."""
+
+    def draw(axes: Axes) -> None:
+        for (xs, ys), colour in zip(lines.values(), cycle(_COLOURS)):
+            axes.plot(xs, ys, color=colour, marker="." if len(xs) <= 60 else "")
+        if log_y:
+            axes.set_yscale("log")
+            # The default labels are formulas, which are turned off.
+            axes.yaxis.set_major_formatter("{x:g}")
+            axes.yaxis.set_minor_formatter("")
+        else:
+            axes.set_ylim(0, 1.08 * axes.get_ylim()[1])
+
+    return _chart(draw, list(lines), x_label, y_label)
+
+
+def _chart(draw: Callable[[Axes], None], names: list[str], x_label: str, y_label: str) -> Markup:
+    svg = io.StringIO()
+    with warnings.catch_warnings(), matplotlib.rc_context():
+        # The browser draws the text, with its own fonts.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        matplotlib.rcdefaults()
+        matplotlib.rcParams["svg.fonttype"] = "none"
+        matplotlib.rcParams["svg.hashsalt"] = fingerprint(names, x_label, y_label)
+        matplotlib.rcParams["text.parse_math"] = False
+        figure = Figure(figsize=(6, 3.7), layout="constrained")
+        axes = figure.subplots()
+        draw(axes)
+        axes.set(xlabel=x_label, ylabel=y_label, axisbelow=True)
+        axes.grid(color="#e1e5ec")
+        axes.spines[["top", "right"]].set_visible(False)
+        if names:
+            figure.legend(axes.lines, names, loc="outside lower center", ncols=3, frameon=False)
+        no_metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+        figure.savefig(svg, format="svg", metadata=no_metadata)
+    _, element = svg.getvalue().split("<svg", 1)
+    opening = Markup('<svg role="img" aria-label="{} against {}"').format(y_label, x_label)
+    return opening + Markup(element)  # matplotlib has escaped the text in it
