@@ -18,6 +18,7 @@ from ...core.errors import (
 from ..answers import Query
 from ..wire import read_answer
 from .gateway import Gateway
+from .playground import add_playground
 
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
@@ -62,6 +63,7 @@ def make_app(gateway: Gateway, is_serving: Callable[[], bool]) -> web.Applicatio
     app.router.add_get("/v1/describe", describe)
     app.router.add_get("/healthz", health)
     app.router.add_get("/metrics", metrics)
+    add_playground(app)
     return app
 
 
