@@ -1,1 +1,1 @@
-"""Load generation against a running gateway."""
+"""Load on a gateway, or on anything else that answers queries, and what it cost."""
