@@ -2,14 +2,13 @@
 
 import hashlib
 import json
-import shutil
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from .drafts import drafting, publish
 from .errors import InputError
 
 MANIFEST = "manifest.json"
@@ -26,9 +25,11 @@ def read_manifest(folder: Path, kind: str, version: int) -> dict[str, Any]:
     try:
         fields = json.loads((folder / MANIFEST).read_bytes())
         found, found_version = fields.pop("format"), int(fields.pop("format_version"))
-    except OSError as error:
+    except (FileNotFoundError, NotADirectoryError) as error:
         raise InputError(f"{folder} is not a shopglot {kind}: it has no {MANIFEST}") from error
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+    except OSError as error:
+        raise InputError(f"cannot read {folder / MANIFEST}: {error.strerror}") from error
+    except (ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
         raise InputError(f"{folder / MANIFEST} is damaged, or not shopglot's") from error
     if found != f"shopglot-{kind}":
         raise InputError(f"{folder} is not a shopglot {kind} but a {found}")
@@ -42,14 +43,18 @@ def read_manifest(folder: Path, kind: str, version: int) -> dict[str, Any]:
 
 def check_replaceable(folder: Path, kind: str) -> None:
     """Refuse a destination that holds anything but an earlier `kind`."""
-    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
-        return
+    try:
+        if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
+            return
+    except OSError as error:
+        raise InputError(f"cannot write {folder}: {error.strerror}") from error
     try:
         made = set(json.loads((folder / MANIFEST).read_bytes())["files"]) | {MANIFEST}
         read_manifest(folder, kind, version=2**31)
     except (OSError, ValueError, KeyError, TypeError, InputError):
         raise InputError(
-            f"{folder} exists and is not a shopglot {kind}: choose another folder"
+            f"{folder} exists and is not a shopglot {kind}, or its {MANIFEST} is damaged: choose"
+            " another folder"
         ) from None
     if added := sorted(path.name for path in folder.iterdir() if path.name not in made):
         raise InputError(
@@ -67,17 +72,13 @@ def replacing(folder: Path, kind: str, version: int, fields: dict[str, Any]) -> 
     check_replaceable(folder, kind)
     folder = folder.resolve()
     try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=f".{folder.name}.", dir=folder.parent) as scratch:
-            draft = Path(scratch, "new")
-            draft.mkdir()
+        with drafting(folder) as draft:
             yield draft
             files = {path.name: path.stat().st_size for path in sorted(draft.iterdir())}
             write_manifest(draft, kind, version, {**fields, "files": files})
-            if folder.exists():
-                folder.rename(Path(scratch, "old"))
-            draft.rename(folder)
-    except (OSError, shutil.Error) as error:
+            check_replaceable(folder, kind)  # again: the writing may have taken hours
+            publish(draft, folder)
+    except OSError as error:
         raise InputError(f"cannot write {folder}: {error.strerror or error}") from error
 
 

@@ -9,11 +9,21 @@ from ..console import note
 
 
 def index(
-    catalog: Annotated[Path, Argument(help="A table with the columns id and title.")],
+    catalog: Annotated[
+        Path, Argument(help="A table with id and title, a Shopify export or a Google feed.")
+    ],
     out: Annotated[Path, Option(metavar="DIR", help="The index folder to write.")],
     field: Annotated[
         list[str] | None,
         Option(metavar="COLUMN=WEIGHT", help="Search this column too; title weighs 1. Repeatable."),
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        Option(
+            metavar="FIELD=COLUMN",
+            help="The column that holds id, title, brand, category, tags, options, description,"
+            " sku or barcode. Repeatable.",
+        ),
     ] = None,
     language: Annotated[str, Option(help="The catalog's language.")] = "en",
 ) -> None:
@@ -23,7 +33,8 @@ def index(
     from ...services.search.indexer import build_index
 
     check_replaceable(out, "index")
-    products = read_catalog(catalog, dict(map(_weight, field or ())))
+    weights, columns = dict(map(_weight, field or ())), dict(map(_column, column or ()))
+    products = read_catalog(catalog, weights, columns, language)
     build_index(products, out, language)
     note(f"indexed {len(products.ids)} products by {', '.join(products.fields)} in {out}")
 
@@ -36,3 +47,10 @@ def _weight(given: str) -> tuple[str, float]:
     except ValueError:
         pass
     raise InputError(f"--field needs COLUMN=WEIGHT, as in colour=0.5, not {given!r}")
+
+
+def _column(given: str) -> tuple[str, str]:
+    field, _, column = given.partition("=")
+    if not (field.strip() and column.strip()):
+        raise InputError(f"--column needs FIELD=COLUMN, as in title=Name, not {given!r}")
+    return field, column

@@ -1,20 +1,31 @@
 """A store's products, read from its file."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import logging
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...core.errors import InputError
-from ...core.tables import read_table
+from ...core.tables import NoHeaderError, Table, check_length, column_name, read_one_of
+from .cells import bare_codes, is_rounded, without_html
+from .feeds import FEEDS, PLAIN, Feed
 
 DEFAULT_WEIGHTS = {
     "title": 1.0,
     "brand": 0.5,
     "category": 0.3,
+    "tags": 0.3,
+    "options": 0.3,
     "description": 0.1,
     "sku": 1.0,
     "barcode": 1.0,
 }
+# Both travel in answers, which must fit a message.
+MAX_ID_LENGTH = 256
+MAX_TITLE_LENGTH = 5_000
+
+_CODES = ("id", "sku", "barcode")
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -26,26 +37,90 @@ class Catalog:
     weights: dict[str, float]
 
 
-def read_catalog(path: Path, weights: Mapping[str, float] | None = None) -> Catalog:
-    """`weights` adds to and overrides the default fields; 0 leaves one out."""
-    weights = {name.lower(): weight for name, weight in (weights or {}).items()}
-    table = read_table(path, ("id", "title", *weights))
-    ids = table.columns["id"]
-    seen: dict[str, int] = {}
-    for product_id, line in zip(ids, table.lines, strict=True):
-        if not product_id:
-            raise InputError(f"{path}, line {line}: the product has no ID")
-        if seen.setdefault(product_id, line) != line:
+def read_catalog(
+    path: Path,
+    weights: Mapping[str, float] | None = None,
+    columns: Mapping[str, str] | None = None,
+    language: str = "en",
+) -> Catalog:
+    """`weights` adds to and overrides the default fields; 0 leaves one out. `columns` gives the
+    column of any field that goes by another name in the file."""
+    weights = {column_name(name): weight for name, weight in (weights or {}).items()}
+    columns = {column_name(field): column_name(name) for field, name in (columns or {}).items()}
+    known = ["id", *DEFAULT_WEIGHTS]
+    if unknown := columns.keys() - {*known, *weights}:
+        raise InputError(f"there is no field {min(unknown)}: choose among {', '.join(known)}")
+    feed, table = _recognise(path, columns)
+    table = feed.products(table, language)
+    sources = {field: [field] for field in weights} | dict(feed.sources)
+    sources |= {field: [name] for field, name in columns.items()}
+    found = {field: [n for n in names if n in table.columns] for field, names in sources.items()}
+    for field in (*columns, *weights):
+        if not found[field] and weights.get(field) != 0:
             raise InputError(
-                f"{path}, line {line}: ID {product_id} is also on line {seen[product_id]}"
+                f"{path} has no column {sources[field][0]}: it has {', '.join(table.columns)}"
             )
-    if not any(table.columns["title"]):
-        raise InputError(f"{path} has nothing to index: no product has a title")
     used = {
-        name: weight
-        for name, weight in (DEFAULT_WEIGHTS | weights).items()
-        if name in table.columns and (weight or name == "title")
+        field: weight
+        for field, weight in (DEFAULT_WEIGHTS | weights).items()
+        if found.get(field) and (weight or field == "title")
     }
-    order = sorted(range(len(ids)), key=ids.__getitem__)
-    fields = {name: [table.columns[name][row] for row in order] for name in used}
-    return Catalog([ids[row] for row in order], fields, used)
+    cells = {field: _field(table, field, found[field]) for field in ("id", *used)}
+    _check(replace(table, columns=cells))
+    order = sorted(range(len(table)), key=cells["id"].__getitem__)
+    ordered = {field: [column[row] for row in order] for field, column in cells.items()}
+    return Catalog(ordered["id"], {field: ordered[field] for field in used}, used)
+
+
+def _recognise(path: Path, columns: Mapping[str, str]) -> tuple[Feed, Table]:
+    named = (columns.get("id", "id"), columns.get("title", "title"))
+    feeds = [*FEEDS, replace(PLAIN, headers=[named])]
+    try:
+        table = read_one_of(path, [named, *(header for feed in FEEDS for header in feed.headers)])
+    except NoHeaderError as error:
+        raise InputError(
+            f"{error}. To name other columns, run shopglot index with --column id=COLUMN"
+            " --column title=COLUMN"
+        ) from error
+    return next(feed for feed in feeds if feed.fits(table)), table
+
+
+def _field(table: Table, field: str, names: list[str]) -> list[str]:
+    """For each product, the first of the columns that it fills; of codes, all."""
+    cells = table.columns[names[0]]
+    for name in names[1:]:
+        pairs = zip(cells, table.columns[name], strict=True)
+        if field in ("sku", "barcode"):
+            cells = [" ".join(dict.fromkeys(pair)).strip() for pair in pairs]
+        else:
+            cells = [first or second for first, second in pairs]
+    return list(map(bare_codes if field in _CODES else without_html, cells))
+
+
+def _check(products: Table) -> None:
+    path = products.path
+    check_length(products, "id", MAX_ID_LENGTH)
+    check_length(products, "title", MAX_TITLE_LENGTH)
+    seen: dict[str, int] = {}
+    for row, product_id in enumerate(products.columns["id"]):
+        if not product_id:
+            raise InputError(f"{path}, line {products.lines[row]}: the product has no ID")
+        if (first := seen.setdefault(product_id, row)) != row:
+            raise InputError(
+                f"{path}, line {products.lines[row]}: ID {product_id} is also on line"
+                f" {products.lines[first]}"
+            )
+    if not any(products.columns["title"]):
+        raise InputError(f"{path} has nothing to index: no product has a title")
+    _warn(products, "title", lambda title: not title, "the product has no title")
+    for field in _CODES:
+        _warn(
+            products, field, is_rounded, f"a spreadsheet has rounded the {field}: save it as text"
+        )
+
+
+def _warn(products: Table, field: str, is_faulty: Callable[[str], bool], fault: str) -> None:
+    rows = [row for row, cell in enumerate(products.columns.get(field, ())) if is_faulty(cell)]
+    if rows:
+        others = f" (and {len(rows) - 1} more)" if len(rows) > 1 else ""
+        _log.warning("%s, line %d%s: %s", products.path, products.lines[rows[0]], others, fault)
