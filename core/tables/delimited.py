@@ -22,7 +22,8 @@ def read_delimited(path: Path, text: str, headers: Headers) -> Table:
             body = lines[number:]
             rows: Iterator[Row]
             if '"' in text and (
-                line.lstrip().startswith('"') or _is_quoted(body, separator, len(cells))
+                line.lstrip().startswith('"')
+                or _is_quoted(path, body, separator, len(cells), number + 1)
             ):
                 rows = _quoted_rows(path, body, separator, number + 1)
             else:
@@ -31,15 +32,22 @@ def read_delimited(path: Path, text: str, headers: Headers) -> Table:
     raise NoHeaderError(path, headers, next(filter(str.strip, lines), "").split("\t"))
 
 
-def _is_quoted(lines: list[str], separator: str, width: int) -> bool:
+def _is_quoted(path: Path, lines: list[str], separator: str, width: int, first: int) -> bool:
     """Whether a `"` at the start of a cell opens a quotation, or is text like any inch mark."""
     body = "\n".join(lines)
     inside = f"[^{re.escape(separator)}\\n]"
     opening = f'"(?:(?<!{inside}")|(?<= ")(?<!{inside} "))'
     pieces = re.split(f'{opening}((?:[^"]++|"")*+)"(?= *(?!{inside}))', body)
     quoted, rest = pieces[1::2], "x".join(pieces[::2])
-    if _joins_cells(quoted, separator) and _are_whole_rows(lines, separator, width):
-        return False
+    joining = next((cell for cell in quoted if _joins_cells(cell, separator)), None)
+    if joining and _are_whole_rows(lines, separator, width):
+        if separator == "\t" or '"' in rest:
+            return False
+        line = first + body.count("\n", 0, body.index(f'"{joining}"'))
+        raise InputError(
+            f'{path}, line {line}: cannot tell if " opens a cell of several lines or is an inch'
+            " mark: quote every cell, the header too"
+        )
     if any(separator in cell or "\n" in cell for cell in quoted):
         return True
     if separator != "\t":
@@ -49,12 +57,9 @@ def _is_quoted(lines: list[str], separator: str, width: int) -> bool:
     return '"' not in rest and (always or any(re.search('[",;]', cell) for cell in quoted))
 
 
-def _joins_cells(quoted: list[str], separator: str) -> bool:
+def _joins_cells(cell: str, separator: str) -> bool:
     """Whether a stray quote seems to have paired up with a later inch mark."""
-    return any(
-        separator in cell and (separator == "\t" or ("\n" in cell and cell[-1].isdigit()))
-        for cell in quoted
-    )
+    return separator in cell and (separator == "\t" or ("\n" in cell and cell[-1].isdigit()))
 
 
 def _are_whole_rows(lines: list[str], separator: str, width: int) -> bool:

@@ -21,7 +21,7 @@ def as_text(value: object) -> str:
         case float() if value.is_integer():  # an ID that passed through a column of floats
             return str(int(value))
         case bytes():
-            return value.decode()
+            return value.decode(errors="replace")  # text without its type, or a picture
         case datetime():
             return str(value).removesuffix(" 00:00:00")
         case dict():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...core.errors import InputError
 from ...core.tables import NoHeaderError, Table, check_length, column_name, read_one_of
-from .cells import bare_codes, is_rounded, without_html
+from .cells import barcodes, bare_codes, is_rounded, without_html
 from .feeds import FEEDS, PLAIN, Feed
 
 DEFAULT_WEIGHTS = {
@@ -24,7 +24,7 @@ DEFAULT_WEIGHTS = {
 MAX_ID_LENGTH = 256
 MAX_TITLE_LENGTH = 5_000
 
-_CODES = ("id", "sku", "barcode")
+_CODES = {"id": bare_codes, "sku": bare_codes, "barcode": barcodes}
 _log = logging.getLogger(__name__)
 
 
@@ -87,14 +87,14 @@ def _recognise(path: Path, columns: Mapping[str, str]) -> tuple[Feed, Table]:
 
 def _field(table: Table, field: str, names: list[str]) -> list[str]:
     """For each product, the first of the columns that it fills; of codes, all."""
-    cells = table.columns[names[0]]
-    for name in names[1:]:
-        pairs = zip(cells, table.columns[name], strict=True)
+    cells, *others = (list(map(_CODES.get(field, without_html), table.columns[n])) for n in names)
+    for other in others:
+        pairs = zip(cells, other, strict=True)
         if field in ("sku", "barcode"):
             cells = [" ".join(dict.fromkeys(pair)).strip() for pair in pairs]
         else:
             cells = [first or second for first, second in pairs]
-    return list(map(bare_codes if field in _CODES else without_html, cells))
+    return cells
 
 
 def _check(products: Table) -> None:

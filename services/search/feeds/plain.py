@@ -10,6 +10,7 @@ PLAIN = Feed(
         "title": ("title",),
         "brand": ("brand",),
         "category": ("category",),
+        "tags": ("tags",),
         "description": ("description",),
         "sku": ("sku",),
         "barcode": ("barcode", "gtin", "ean", "upc", "isbn"),
