@@ -22,6 +22,8 @@ class Language:
     function_words: frozenset[str]
     negations: frozenset[str]
     plural_ending: re.Pattern[str]  # cut off both numbers of a word to make them meet
+    endings: tuple[tuple[str, str], ...]  # an inflected form's, and that of a related form
+    prefixes: tuple[str, ...]
     elisions: frozenset[str]  # words that take an apostrophe before a vowel
     sound_alikes: tuple[tuple[str, str], ...]  # both ways round
     spelled_out: dict[str, str]  # how a letter is typed on a keyboard that lacks it
@@ -31,7 +33,7 @@ class Language:
 @cache
 def language(code: str) -> Language:
     facts = _facts().get(code, {})
-    alikes = [pair.split(":") for pair in facts.get("sound_alikes", "").split()]
+    alikes = _pairs(facts.get("sound_alikes", ""))
     return Language(
         code=code,
         neighbours=_neighbours(_KEYBOARDS[facts.get("keyboard", "qwerty")]),
@@ -39,11 +41,17 @@ def language(code: str) -> Language:
         function_words=frozenset(facts.get("function_words", "").split()),
         negations=frozenset(facts.get("negations", "").split()),
         plural_ending=re.compile(facts.get("plural_ending", "$")),
+        endings=tuple(_pairs(facts.get("endings", ""))),
+        prefixes=tuple(facts.get("prefixes", "").split()),
         elisions=frozenset(facts.get("elisions", "").split()),
         sound_alikes=tuple(pair for a, b in alikes for pair in ((a, b), (b, a))),
         spelled_out=facts.get("spelled_out", {}),
         compound_links=tuple(facts.get("compound_links", ())),
     )
+
+
+def _pairs(text: str) -> list[tuple[str, str]]:
+    return [pair.partition(":")[::2] for pair in text.split()]
 
 
 @cache

@@ -25,7 +25,7 @@ class Lexicon:
             self.counts: NDArray[np.float32] = arrays["counts"]
             self.language = _unpack(arrays["language"])[0]
             self.brands = frozenset(_unpack(arrays["brands"]))
-            # Pairs written with a hyphen or an apostrophe more often than with a space.
+            # Pairs written with an apostrophe more often than with a space.
             self.joined = frozenset(_unpack(arrays["joined"]))
             starts = np.cumsum(np.r_[0, arrays["followers"]], dtype=np.int64)
             self._starts, self._seconds = starts.data, arrays["seconds"].data

@@ -10,7 +10,7 @@ from wordfreq import get_frequency_dict
 
 from ..core.lexicon import LEXICON_FILE, write_lexicon
 from ..core.models import writing_model
-from ..core.query import Kind, tokenize
+from ..core.query import Kind, tokenize, words_of
 from ..core.spelling import SPELLING_FILE, write_spelling
 from ..core.text import fold, normalise
 from .corpora import Corpora
@@ -19,10 +19,10 @@ from .sources import Sources
 # What the general frequencies of a language weigh, in words of shop text.
 _GENERAL_WORDS = 150_000
 _RAREST_VOUCHED = 4e-8  # general frequency of a word that a dictionary has
-_RAREST_UNVOUCHED = 3e-7
+_RAREST_UNVOUCHED = 1e-7
 _DICTIONARY_COUNT = 0.004
 _NAME_WEIGHT = 3
-_TYPO_RATIO = 30  # a rare word one edit from a word this much commoner is taken for its typo
+_TYPO_RATIO = 15  # a rare word one edit from a word this much commoner is taken for its typo
 
 
 class _Tally:
@@ -78,14 +78,11 @@ def write_english_speller(sources: Sources, out: Path) -> None:
     # These are as shoppers typed them, so their rare words are not to be trusted.
     typed = _Tally()
     typed.add(sources.english_queries)
-    general = get_frequency_dict("en")
-    tally.words += Counter(
-        {
-            word: count
-            for word, count in typed.words.items()
-            if word in vouched or count >= 3 or general.get(word, 0) >= _RAREST_UNVOUCHED
-        }
-    )
+    look_alikes = _LookAlikes(tally.words + typed.words)
+    names = {word for name in sources.names for word in words_of(name)}
+    for word, count in typed.words.items():
+        if word in vouched or word in names or (count > 1 and not look_alikes.explain(word, count)):
+            tally.words[word] += count
     tally.pairs += typed.pairs
     _write(sources, tally, vouched, set(), out)
 
@@ -120,7 +117,7 @@ def _write(
     joined = [
         "".join(parts)
         for parts, count in tally.joined.items()
-        if count >= 0.8 * tally.pairs[parts[0], parts[2]] and parts[1]
+        if count >= 0.8 * tally.pairs[parts[0], parts[2]] and parts[1] == "'"
     ]
     rounded = {word: float(f"{count:.1e}") for word, count in counts.items()}  # so they compress
     with writing_model(out, sources.manifest("speller", sources.language)) as draft:

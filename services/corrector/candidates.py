@@ -14,8 +14,8 @@ from .error_model import ErrorModel
 from .language_model import LanguageModel, Word
 from .neighbours import Neighbours
 
-COMMON = 2e-5  # a word this likely is never taken for a slip
-REAL_WORD_DOUBT = 1.0  # added to the cost of changing the letters of a listed word
+COMMON = 1e-4  # a word this likely is never taken for a slip
+REAL_WORD_DOUBT = 1.3  # added to the cost of changing the letters of a listed word
 COMPOUND = 3.0  # the cost of a word's being a compound that no lexicon lists
 _WINDOW = 7.0  # context seldom makes up for more than this
 _MOST_CANDIDATES = 6

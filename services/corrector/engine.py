@@ -18,9 +18,10 @@ from .language_model import LanguageModel
 from .neighbours import Neighbours
 from .speller import Speller
 
-# Where a shopper's words come from: their language, English, and the catalog.
-FOREIGN_SHARES = (0.92, 0.04, 0.04)
-NATIVE_SHARES = (0.4, 0.6)
+# Where a shopper's words come from: their language, English, the catalog, and none of these.
+FOREIGN_SHARES = (0.92, 0.04, 0.04, 0.35)
+# In the catalog's own language, the catalog has most names, and a word it lacks finds nothing.
+NATIVE_SHARES = (0.4, 0.6, 0.02)
 # By how much a query must be likelier in the catalog's language to be left untranslated.
 NATIVE_MARGIN = 5.0
 
@@ -97,9 +98,9 @@ class CorrectorEngine:
         sources = [own, catalog]
         if is_foreign:
             sources.insert(1, self._words[native] if native in self._models else catalog)
-        shares = FOREIGN_SHARES if is_foreign else NATIVE_SHARES
+        *shares, unlisted = FOREIGN_SHARES if is_foreign else NATIVE_SHARES
         facts = language(own.lexicon.language)
         mixture = [(words.lexicon, share) for words, share in zip(sources, shares, strict=True)]
-        model = LanguageModel(mixture, own.spelling)
+        model = LanguageModel(facts, mixture, own.spelling, unlisted)
         finders = [words.neighbours for words in sources]
         return Speller(facts, model, Candidates(facts, model, finders, catalog.lexicon.brands))

@@ -9,11 +9,14 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from ...core.languages import Language
 from ...core.lexicon import Lexicon
 from ...core.spelling import SpellingModel
 
-UNLISTED_SHARE = 0.06  # of the words meant, those that no lexicon has
-STAY_IN_LEXICON = 0.8
+INITIALS_SHARE = 0.05  # of the words that no lexicon has, those that follow no spelling at all
+DERIVED_SHARE = 0.01  # how often a word comes in a regular form that no lexicon has
+_COMMONEST_RELATED = 1e-5  # a commoner word's real forms are all listed
+STAY_IN_LEXICON = 0.93
 NOVEL_PAIR = 3.0  # how much of a word's future is pairs not yet seen, per pair seen
 PAIR_DISCOUNT = 0.5
 # A catalog has typos too. A word that it alone has counts for this many fewer titles, and a
@@ -32,12 +35,13 @@ class Word(NamedTuple):
 
 
 class LanguageModel:
-    def __init__(self, shares: Sequence[tuple[Lexicon, float]], spelling: SpellingModel) -> None:
+    def __init__(self, language: Language, shares: Sequence[tuple[Lexicon, float]], spelling: SpellingModel, unlisted_share: float) -> None:
         """The catalog's lexicon comes last."""
         self.lexicons = [lexicon for lexicon, _ in shares]
         self._shares = [share for _, share in shares]
         self._totals = [max(lexicon.total, _SMALLEST_CATALOG) for lexicon in self.lexicons]
-        self._spelling = spelling
+        self._unlisted_share = unlisted_share
+        self._language, self._spelling = language, spelling
         self.word = lru_cache(maxsize=1 << 15)(self._look_up)
 
     def listed_probability(self, text: str) -> float:
@@ -62,6 +66,13 @@ class LanguageModel:
             in_context += origin * (max(seen - PAIR_DISCOUNT, 0) + novel * alone) / (total + novel)
         return STAY_IN_LEXICON * in_context + (1 - STAY_IN_LEXICON) * word.probability
 
+    def _related_probability(self, text: str) -> float:
+        """Of the word that `text` would be a regular form of."""
+        language, own = self._language, self.lexicons[0]
+        related = [text.removesuffix(end) + base for end, base in language.endings if text.endswith(end)]
+        related += [text.removeprefix(prefix) for prefix in language.prefixes if text.startswith(prefix)]
+        return max((own.count(word) for word in related if len(word) > 3), default=0) / own.total
+
     def _look_up(self, text: str) -> Word:
         counts = [lexicon.count(text) for lexicon in self.lexicons]
         if not any(counts[:-1]):
@@ -69,7 +80,9 @@ class LanguageModel:
         by_lexicon = tuple(count / total for count, total in zip(counts, self._totals, strict=True))
         weighted = [share * alone for share, alone in zip(self._shares, by_lexicon, strict=True)]
         listed = sum(weighted)
-        unlisted = UNLISTED_SHARE * math.exp(max(self._spelling.log_probability(text), -200))
+        spelled = math.exp(max(self._spelling.log_probability(text), -200))
+        unlisted = self._unlisted_share * (spelled + INITIALS_SHARE * 26.0 ** -min(len(text), 50))
+        unlisted += DERIVED_SHARE * min(self._related_probability(text), _COMMONEST_RELATED)
         return Word(
             text,
             listed + unlisted,

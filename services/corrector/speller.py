@@ -9,6 +9,7 @@ from ...core.languages import Language
 from ...core.query import Kind, Token
 from .candidates import Candidates, Reading
 from .language_model import LanguageModel, Word
+from .punctuation import Punctuation
 
 
 class Arc(NamedTuple):
@@ -26,11 +27,13 @@ class Arc(NamedTuple):
 class Speller:
     def __init__(self, language: Language, model: LanguageModel, candidates: Candidates) -> None:
         self.language, self._model, self._candidates = language, model, candidates
+        self._punctuation = Punctuation(model)
 
     def correct(
         self, tokens: Sequence[Token], threshold: float, notes: list[str] | None = None
     ) -> tuple[Token, ...]:
         """Make each change that is more likely than `threshold` and than any rival."""
+        tokens = self._punctuation.separated(tokens, notes)
         arcs = list(self._arcs(tokens))
         confidences = self._confidences(arcs, len(tokens)) if len(arcs) > len(tokens) else {}
         chosen: dict[int, Arc] = {}
@@ -54,7 +57,7 @@ class Speller:
             if notes is not None:
                 notes.append(self._explain(tokens, at, change, confidences))
             at = change.end if change else at + 1
-        return self._with_apostrophes(corrected, notes) if threshold <= 1 else tuple(corrected)
+        return self._punctuation.rejoined(corrected, notes)
 
     def _arcs(self, tokens: Sequence[Token]) -> Iterator[Arc]:
         for at, token in enumerate(tokens):
@@ -103,19 +106,6 @@ class Speller:
             score += math.log(self._model.after(previous, word))
             previous = word
         return score
-
-    def _with_apostrophes(self, tokens: list[Token], notes: list[str] | None) -> tuple[Token, ...]:
-        """`d oreilles`, but not `taille l homme`: an elision must have been seen."""
-        joined = self._model.lexicons[0].joined
-        for at in range(1, len(tokens)):
-            first, token = tokens[at - 1].text, tokens[at]
-            if token.gap != " " or token.kind is not Kind.WORD:
-                continue
-            if self._candidates.elides(first, token.text) and f"{first}'{token.text}" in joined:
-                tokens[at] = token._replace(gap="'")
-                if notes is not None:
-                    notes.append(f"{first} {token.text} → {first}'{token.text}: lost apostrophe")
-        return tuple(tokens)
 
     def _explain(
         self, tokens: Sequence[Token], at: int, change: Arc | None, confidences: dict[Arc, float]

@@ -14,6 +14,11 @@ from ...core.settings import Settings, checked
 
 FORMAT_VERSION = 1
 LACKING = "-"  # before a term that a product says it lacks
+IDENTIFIER_FIELDS = ("sku", "barcode")  # matched whole or not at all
+
+
+def identifier_term(text: str) -> str:
+    return "=" + "".join(filter(str.isalnum, text.lower()))
 
 
 def term_key(term: str) -> int:

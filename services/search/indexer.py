@@ -17,7 +17,7 @@ from ...core.lexicon import LEXICON_FILE
 from .analysis import Analyzer
 from .catalog import Catalog, read_catalog
 from .catalog_lexicon import write_catalog_lexicon
-from .index import FORMAT_VERSION, LACKING, term_key
+from .index import FORMAT_VERSION, IDENTIFIER_FIELDS, LACKING, identifier_term, term_key
 
 K1 = 1.2
 B = 0.2
@@ -27,13 +27,16 @@ _CACHED_INDEXES = 8
 
 
 def product_terms(
-    analyzer: Analyzer, texts: Iterable[str], weights: Iterable[float]
+    analyzer: Analyzer, texts: Iterable[str], weights: Mapping[str, float]
 ) -> tuple[dict[str, float], float]:
     """A product's weighted term frequencies, and its length."""
     frequencies: dict[str, float] = {}
     length = 0.0
-    for text, weight in zip(texts, weights, strict=True):
+    for text, (field, weight) in zip(texts, weights.items(), strict=True):
         if not (text and weight):
+            continue
+        if field in IDENTIFIER_FIELDS:
+            frequencies |= dict.fromkeys(map(identifier_term, [text, *text.split()]), weight)
             continue
         words, pairs, sizes, lacking, head = analyzer.terms(text)
         length += weight * len(words)
@@ -88,9 +91,8 @@ def index_of(catalog: Path, weights: Mapping[str, float] | None = None) -> Path:
 
 def _postings(catalog: Catalog, analyzer: Analyzer) -> dict[str, NDArray[Any]]:
     keys, frequencies, sizes, lengths = array("Q"), array("f"), array("i"), array("f")
-    weights = list(catalog.weights.values())
     for texts in zip(*catalog.fields.values(), strict=True):
-        terms, length = product_terms(analyzer, texts, weights)
+        terms, length = product_terms(analyzer, texts, catalog.weights)
         keys.extend(map(term_key, terms))
         frequencies.extend(terms.values())
         sizes.append(len(terms))

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.stages import Alternative, Group, SearchTask
 from .analysis import Analyzer
-from .index import LACKING, Index
+from .index import IDENTIFIER_FIELDS, LACKING, Index, identifier_term
 from .plan import Exclusion, Member, Plan
 
 Idf = Callable[[int], float]  # of a term that this many products have
@@ -25,6 +25,7 @@ ABSENT = 0.05
 APART = 0.6
 SENSE_POWER = 0.3
 RARITY_CAP = 1.0
+_IDENTIFIER_WEIGHT = 1e4  # above any sum of words
 _LEAST_SENSE = 0.04
 _LEAST_EXCLUDED = 0.5
 _SMALLEST_WEIGHT = 1e-6  # the kernel takes a sum of 0 for a product not yet seen
@@ -60,6 +61,7 @@ class Planner:
     def __init__(self, index: Index, idf: Idf) -> None:
         self._analyzer = Analyzer(index.manifest.language)
         self._idf = idf
+        self._has_identifiers = any(field in index.fields for field in IDENTIFIER_FIELDS)
         self._find = lru_cache(maxsize=1 << 16)(index.find)
         self._sense = lru_cache(maxsize=1 << 14)(self._look_up)
         self.weighed = lru_cache(maxsize=1 << 13)(self._weigh)
@@ -78,7 +80,14 @@ class Planner:
             used = {term for members in plan.groups for member in members for term, _ in member}
             if across := tuple(t for t in self._look_up(task.text).extras if t[0] not in used):
                 plan.groups.append([across])
+        if self._has_identifiers:
+            plan.groups.extend([((term, _IDENTIFIER_WEIGHT),)] for term in self._identifiers(task.text))
         return plan
+
+    def _identifiers(self, query: str) -> set[int]:
+        """The SKUs and barcodes that the query is, or that it holds as a word with a digit."""
+        texts = [query, *(word for word in query.split() if len(word) > 4 and not word.isalpha())]
+        return {self._find(identifier_term(text))[0] for text in texts if text.strip()} - {-1}
 
     def word_groups(self, text: str) -> Iterator[Group]:
         """A plain query word by word, to explain it."""

@@ -17,7 +17,7 @@ class Reference:
         analyzer, manifest = Analyzer(index.manifest.language), index.manifest
         analysed = [
             product_terms(
-                analyzer, [c[n] for c in index.fields.values()], manifest.weights.values()
+                analyzer, [c[n] for c in index.fields.values()], manifest.weights
             )
             for n in range(len(index))
         ]
