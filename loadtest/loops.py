@@ -68,8 +68,9 @@ async def open_loop(
     return recorder.finish()
 
 
-def window_seconds(seconds: float) -> int:
-    return math.ceil(seconds / _MAX_WINDOWS)
+def window_seconds(seconds: float) -> float:
+    """About a second, or more in a long run; a whole number of them fills the run."""
+    return seconds / math.ceil(min(seconds, _MAX_WINDOWS))
 
 
 async def _timed(send: Send, request: Request, due: float, recorder: Recorder) -> None:

@@ -6,7 +6,7 @@ from typing import Literal
 from ..core.errors import InputError
 
 DEFAULT_RATE = 50.0
-MAX_RATE = 100_000.0
+MAX_RATE = 100_000
 MAX_SECONDS = 86_400
 
 CacheMode = Literal["cold", "warm", "bypass"]

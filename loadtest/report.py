@@ -38,7 +38,8 @@ def _charts(results: Results) -> Iterator[tuple[str, Markup]]:
             "p99": (rates, _with_gaps(trial.run.total.p99_ms for trial in trials)),
             "target": (rates, [results.plan.hold_p99] * len(rates)),
         }
-        yield "p99 by rate", line_chart(p99s, "requests a second", "ms", log_y=True)
+        wide = any(p99 > 10 * results.plan.hold_p99 for p99 in p99s["p99"][1])
+        yield "p99 by rate", line_chart(p99s, "requests a second", "ms", log_y=wide)
 
     timeline = results.shown.run.timeline
 

@@ -90,10 +90,11 @@ class Results:
             yield f"{total.degraded:,} answers were degraded: a stage was down or too slow."
         if 0 < total.timed < _FEWEST_FOR_P99:
             yield f"Only {total.timed} requests were timed: too few for a p99."
-        if several := [name for name, usage in trial.services.items() if len(usage.instances) > 1]:
+        whole = {name for name, usage in trial.services.items() if usage.covers(run.seconds)}
+        if partial := [name for name in ("gateway", *self.fingerprints) if name not in whole]:
             yield (
-                f"Several instances of {', '.join(several)} reported, as replicas or after a"
-                " restart. Each sample reaches only one, so their CPU figures are lower bounds."
+                f"The CPU figures leave out some of the work of: {', '.join(partial)}. A service"
+                " was down, too busy to report or restarted, or it has replicas."
             )
 
     def to_json(self) -> str:

@@ -70,7 +70,7 @@ def findings(results: Results) -> Iterator[str]:
 
 def tables(results: Results) -> Iterator[Table]:
     run = results.shown.run
-    groups = {"all": run.total} | run.variants if len(run.variants) > 1 else run.variants
+    groups = {"all variants": run.total} | run.variants if len(run.variants) > 1 else run.variants
     if results.plan.hold_p99:
         yield _rates(results)
     yield Table(
@@ -107,7 +107,7 @@ def _latency_rows(name: str, figures: Figures) -> Iterator[list[str]]:
 
 
 def _services(results: Results) -> Table:
-    header = ["Service", "Cores used", "CPU ms a query", "Peak RAM in MiB", "Cores for the peak"]
+    header = ["Service", "Cores used", "CPU ms a query", "Peak MiB", "Cores needed"]
     rows = [
         [
             name,

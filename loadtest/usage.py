@@ -28,6 +28,11 @@ class ServiceUsage:
     cores_for_peak: float | None
     instances: dict[str, list[Sample]]
 
+    def covers(self, seconds: float) -> bool:
+        """Whether one process reported until the run's end. A sample reaches only one replica."""
+        samples, *others = self.instances.values()
+        return bool(samples) and not others and samples[-1].end_s >= seconds
+
 
 class UsageLog:
     def __init__(self) -> None:

@@ -1,3 +1,4 @@
+from html import escape
 from urllib.parse import urlencode
 
 import pytest
@@ -53,7 +54,9 @@ def test_a_link_restores_the_comparison_and_a_refusal_is_shown(page, stack):
 
 
 def test_markup_in_a_query_and_a_title_stays_text(page, tmp_path):
-    catalog = write_catalog(tmp_path / "catalog.tsv", {"<i>1</i>": MARKUP, "2": "oak table"})
+    # Indexing drops a title's tags but decodes its entities, so this is how markup gets through.
+    titles = {"<i>1</i>": escape(MARKUP), "2": "oak table"}
+    catalog = write_catalog(tmp_path / "catalog.tsv", titles)
     with Stack(StackSettings(index_of(catalog), cache=False, languages=["es"])) as own:
         page.goto(f"{own.http_url}/#{urlencode({'q': MARKUP, 'lang': 'en'})}")
         expect(page.locator(".title")).to_have_text([MARKUP, MARKUP])

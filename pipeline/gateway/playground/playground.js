@@ -108,7 +108,7 @@ function overlap([a, b]) {
   if (a.error || b.error) return "";
   const shared = a.product_ids.filter((id) => b.product_ids.includes(id)).length;
   return `Products: ${shared} from both, ${a.product_ids.length - shared} from A alone, ` +
-    `${b.product_ids.length - shared} from B alone.`;
+    `${b.product_ids.length - shared} from B alone. Those from one alone are shaded.`;
 }
 
 async function search() {
@@ -132,7 +132,9 @@ async function search() {
     if (signal.aborted) return;
   }
   status.textContent = overlap(answers);
-  sides.forEach((side, at) => side.outcome.replaceChildren(...outcome(answers[at], answers[1 - at])));
+  for (const [at, side] of sides.entries()) {
+    side.outcome.replaceChildren(...outcome(answers[at], answers[1 - at]));
+  }
 }
 
 function showExamples() {
@@ -177,7 +179,9 @@ async function start() {
     typing = setTimeout(search, TYPING_PAUSE_MS);
   });
   language.addEventListener("change", showExamples);
-  for (const select of document.querySelectorAll("select")) select.addEventListener("change", search);
+  for (const select of document.querySelectorAll("select")) {
+    select.addEventListener("change", search);
+  }
 }
 
 document.querySelector("#ask").addEventListener("submit", (event) => event.preventDefault());
