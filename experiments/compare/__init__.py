@@ -1,0 +1,1 @@
+"""Variants against a baseline: quality, cost, a recommendation and a report."""
