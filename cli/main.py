@@ -1,6 +1,7 @@
 """The `shopglot` command. Each subcommand imports what it needs when it runs, so help is quick."""
 
 import importlib
+import io
 import os
 import pkgutil
 import sys
@@ -39,6 +40,8 @@ def make_app() -> typer.Typer:
 def main() -> None:
     for name, value in _QUIET_LIBRARIES.items():
         os.environ.setdefault(name, value)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
         sys.exit(make_app()(prog_name="shopglot", standalone_mode=False))
     except ShopglotError as error:

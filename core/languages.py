@@ -2,11 +2,14 @@
 
 import re
 import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+_SHORTEST_PART = 3
+_LONGEST_COMPOUND = 48
 _KEYBOARDS = {
     "qwerty": ("qwertyuiop", "asdfghjklñ", "zxcvbnm"),
     "azerty": ("azertyuiop", "qsdfghjklm", "wxcvbn"),
@@ -24,10 +27,19 @@ class Language:
     plural_ending: re.Pattern[str]  # cut off both numbers of a word to make them meet
     endings: tuple[tuple[str, str], ...]  # an inflected form's, and that of a related form
     prefixes: tuple[str, ...]
+    size_word: str  # a letter after it is a size, not an elided word
     elisions: frozenset[str]  # words that take an apostrophe before a vowel
     sound_alikes: tuple[tuple[str, str], ...]  # both ways round
     spelled_out: dict[str, str]  # how a letter is typed on a keyboard that lacks it
     compound_links: tuple[str, ...]  # empty unless compounds are written as one word
+
+    def halves(self, word: str) -> Iterator[tuple[str, str, str]]:
+        """Each way to read `word` as a compound: first part, link, second part."""
+        if len(word) <= _LONGEST_COMPOUND:
+            for link in self.compound_links:
+                for at in range(_SHORTEST_PART, len(word) - len(link) - _SHORTEST_PART + 1):
+                    if word.startswith(link, at):
+                        yield word[:at], link, word[at + len(link) :]
 
 
 @cache
@@ -43,6 +55,7 @@ def language(code: str) -> Language:
         plural_ending=re.compile(facts.get("plural_ending", "$")),
         endings=tuple(_pairs(facts.get("endings", ""))),
         prefixes=tuple(facts.get("prefixes", "").split()),
+        size_word=facts.get("size_word", ""),
         elisions=frozenset(facts.get("elisions", "").split()),
         sound_alikes=tuple(pair for a, b in alikes for pair in ((a, b), (b, a))),
         spelled_out=facts.get("spelled_out", {}),

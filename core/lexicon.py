@@ -9,9 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .errors import InputError
+from .query import Kind, Token
 from .text import fold
 
 LEXICON_FILE = "lexicon.npz"
+NUMBER = "0"  # the one word that all numbers and codes count as
+
+
+def lexicon_word(token: Token) -> str:
+    """Empty for what no pair reaches across."""
+    return token.text if token.kind is Kind.WORD else NUMBER * (token.kind is Kind.CODE)
 
 
 class Lexicon:

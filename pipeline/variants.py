@@ -19,7 +19,7 @@ class Variant(Settings):
     """Models go by name, in which {lang} stands for the query's language."""
 
     corrector: str = ""
-    threshold: float = Field(0.5, ge=0, le=1)  # the confidence that a correction needs
+    threshold: float = Field(0.6, ge=0, le=1)  # the confidence that a correction needs
     translator: str = ""
     beam: int = Field(4, ge=1, le=16)
     phrases: str = ""  # with a phrase table, search gets weighted alternatives

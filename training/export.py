@@ -5,18 +5,17 @@ from typing import Any
 
 import ctranslate2
 import sentencepiece
-from torch import nn
+from torch import Tensor, nn
 
 from ..core.models import TOKENIZER_FILE
 from .transformer import Layer, Transformer
 
 
 def export(model: Transformer, vocabulary: bytes, folder: Path, quantization: str = "int8") -> None:
-    model = model.cpu()
     spec = ctranslate2.specs.TransformerSpec.from_config(
         (len(model.encoder), len(model.decoder)), model.shape.heads
     )
-    embeddings = model.embedding.weight.detach().numpy()
+    embeddings = _array(model.embedding.weight)
     spec.encoder.embeddings[0].weight = embeddings
     spec.decoder.embeddings.weight = embeddings
     spec.decoder.projection.weight = embeddings
@@ -25,7 +24,7 @@ def export(model: Transformer, vocabulary: bytes, folder: Path, quantization: st
         (spec.decoder, model.decoder, model.decoder_norm),
     ):
         # CTranslate2's own table starts at position 1, which would shift every score.
-        stack.position_encodings.encodings = model.positions.numpy()
+        stack.position_encodings.encodings = _array(model.positions)
         _copy_norm(stack.layer_norm, norm)
         for layer_spec, layer in zip(stack.layer, layers, strict=True):
             assert isinstance(layer, Layer)
@@ -56,8 +55,13 @@ def _copy_layer(spec: Any, layer: Layer) -> None:
 
 
 def _copy_norm(spec: Any, norm: nn.LayerNorm) -> None:
-    spec.gamma, spec.beta = norm.weight.detach().numpy(), norm.bias.detach().numpy()
+    spec.gamma, spec.beta = _array(norm.weight), _array(norm.bias)
 
 
 def _copy_linear(spec: Any, linear: nn.Linear) -> None:
-    spec.weight, spec.bias = linear.weight.detach().numpy(), linear.bias.detach().numpy()
+    spec.weight, spec.bias = _array(linear.weight), _array(linear.bias)
+
+
+def _array(tensor: Tensor) -> Any:
+    """A copy, because CTranslate2 quantises in place."""
+    return tensor.detach().cpu().numpy().copy()

@@ -8,9 +8,9 @@ from pathlib import Path
 from rapidfuzz.distance import OSA
 from wordfreq import get_frequency_dict
 
-from ..core.lexicon import LEXICON_FILE, write_lexicon
+from ..core.lexicon import LEXICON_FILE, NUMBER, lexicon_word, write_lexicon
 from ..core.models import writing_model
-from ..core.query import Kind, tokenize, words_of
+from ..core.query import tokenize, words_of
 from ..core.spelling import SPELLING_FILE, write_spelling
 from ..core.text import fold, normalise
 from .corpora import Corpora
@@ -29,19 +29,18 @@ class _Tally:
     def __init__(self) -> None:
         self.words: Counter[str] = Counter()
         self.pairs: Counter[tuple[str, str]] = Counter()
-        self.joined: Counter[tuple[str, str, str]] = Counter()
+        self.elided: Counter[tuple[str, str]] = Counter()
 
     def add(self, texts: Iterable[str], weight: int = 1) -> None:
         for text in texts:
             tokens = tokenize(text)
-            for token in tokens:
-                if token.kind is Kind.WORD:
-                    self.words[token.text] += weight
-            for first, second in pairwise(tokens):
-                if first.kind is second.kind is Kind.WORD:
-                    self.pairs[first.text, second.text] += weight
-                    if second.gap != " ":
-                        self.joined[first.text, second.gap.replace("’", "'"), second.text] += weight
+            for word in filter(None, map(lexicon_word, tokens)):
+                self.words[word] += weight
+            for before, token in pairwise(tokens):
+                first, second = lexicon_word(before), lexicon_word(token)
+                self.pairs[first, second] += weight
+                if token.gap in {"'", "’"} and NUMBER not in (first, second):
+                    self.elided[first, second] += weight
 
 
 def write_speller(corpora: Corpora, out: Path) -> None:
@@ -114,11 +113,7 @@ def _write(
             counts[word] = count
     _drop_lost_accents(counts, vouched | {word for name in sources.names for word in name.split()})
 
-    joined = [
-        "".join(parts)
-        for parts, count in tally.joined.items()
-        if count >= 0.8 * tally.pairs[parts[0], parts[2]] and parts[1] == "'"
-    ]
+    joined = ["'".join(pair) for pair, n in tally.elided.items() if n >= 0.8 * tally.pairs[pair]]
     rounded = {word: float(f"{count:.1e}") for word, count in counts.items()}  # so they compress
     with writing_model(out, sources.manifest("speller", sources.language)) as draft:
         write_lexicon(draft / LEXICON_FILE, sources.language, rounded, tally.pairs, joined=joined)

@@ -16,7 +16,6 @@ from .neighbours import Neighbours
 
 COMMON = 1e-4  # a word this likely is never taken for a slip
 REAL_WORD_DOUBT = 1.3  # added to the cost of changing the letters of a listed word
-COMPOUND = 3.0  # the cost of a word's being a compound that no lexicon lists
 _WINDOW = 7.0  # context seldom makes up for more than this
 _MOST_CANDIDATES = 6
 _MOST_PRICED = 12
@@ -82,7 +81,8 @@ class Candidates:
             changes = [*self._slips(text, listed), *self._splits(text, listed)]
             readings += [r._replace(likelihood=r.likelihood * doubt) for r in changes]
             if self._language.compound_links and not listed:
-                readings += self._compounds(text)
+                proposed = {reading.words for reading in readings}
+                readings += [r for r in self._compounds(text) if r.words not in proposed]
         readings.sort(key=_weight, reverse=True)
         least = max(_weight(reading) for reading in (kept, *readings)) * math.exp(-_WINDOW)
         return (kept, *(r for r in readings[:_MOST_CANDIDATES] if _weight(r) > least))
@@ -108,14 +108,19 @@ class Candidates:
         folded = fold(text)
         edits = 1 if listed or len(folded) < 5 else 2 if len(folded) < 10 else 3
         near = dict(pair for finder in self._neighbours for pair in finder.within(folded, edits))
+        # A rare word's plural is no typo for its singular.
+        forms = [word for word in self._model.relatives(text) if listed or self._is_rare(word)]
         promising = sorted(
-            (word for word, distance in near.items() if distance),
+            (word for word, distance in near.items() if distance and word not in forms),
             key=lambda word: (-self._model.listed_probability(word) * 0.003 ** near[word], word),
         )
         for other in promising[:_MOST_PRICED]:
             cost = self._errors.cost(text, other)
             if cost > error_model.LOST_ACCENT:
                 yield Reading((self._model.word(other),), math.exp(-cost), "letters")
+
+    def _is_rare(self, word: str) -> bool:
+        return self._model.listed_probability(word) < COMMON / 3
 
     def _splits(self, text: str, listed: bool) -> Iterator[Reading]:
         if len(text) > _LONGEST_SPLIT:
@@ -150,37 +155,28 @@ class Candidates:
         return not any(word.text in self._language.function_words for word in words)
 
     def _compounds(self, text: str) -> Iterator[Reading]:
-        """A new compound as typed, with its accents restored, or with one of its halves mended."""
-        found: dict[str, tuple[float, float]] = {}
-        for at in range(3, min(len(text), _LONGEST_SPLIT) - 2):
-            for link in self._language.compound_links:
-                if not text.startswith(link, at) or len(text) - at - len(link) < 3:
-                    continue
-                halves = text[:at], text[at + len(link) :]
-                firsts, seconds = (self._half(half, False) for half in halves)
-                if firsts and not seconds:
-                    seconds = self._half(halves[1], True)
-                elif seconds and not firsts and not link:
-                    firsts = self._half(halves[0], True)
-                for first, first_cost in firsts:
-                    for second, second_cost in seconds:
-                        probability = first.probability * second.probability * math.exp(-COMPOUND)
-                        whole = first.text + link + second.text
-                        way = (probability, first_cost + second_cost)
-                        found[whole] = max(found.get(whole, way), way)
-        for whole, (probability, cost) in found.items():
-            word = self._model.word(whole)
-            word = word._replace(probability=word.probability + probability)
-            yield Reading((word,), math.exp(-cost), "compound" if whole != text else "")
+        """A compound that no lexicon lists, with its accents restored or one half mended."""
+        found = set()
+        for first, link, second in self._language.halves(text):
+            firsts, seconds = self._listed(first), self._listed(second)
+            if firsts and not seconds:
+                seconds = self._mended(second)
+            elif seconds and not firsts and not link:
+                firsts = self._mended(first)
+            found |= {first + link + second for first in firsts for second in seconds}
+        for whole in sorted(found - {text}):
+            cost = self._errors.cost(text, whole)
+            yield Reading((self._model.word(whole),), math.exp(-cost), "part of a compound")
 
-    def _half(self, text: str, misspelled: bool) -> list[tuple[Word, float]]:
-        own = self._model.lexicons[0]
-        if misspelled:
-            near = self._neighbours[0].within(fold(text), 1) if len(text) > 3 else []
-            texts = sorted((word for word, _ in near if len(word) > 3), key=own.count)[-2:]
-        else:
-            texts = [word for word in self._spellings(text) if own.count(word)]
-        return [(self._model.word(word), self._errors.cost(text, word)) for word in texts]
+    def _listed(self, half: str) -> list[str]:
+        """Not `wäre` for `ware`: a half that is a word as typed keeps its accents."""
+        count = self._model.lexicons[0].count
+        return [half] if count(half) else [word for word in self._spellings(half) if count(word)]
+
+    def _mended(self, half: str) -> list[str]:
+        near = self._neighbours[0].within(fold(half), 1) if len(half) > 3 else []
+        words = sorted(word for word, _ in near if len(word) > 3)
+        return sorted(words, key=self._model.lexicons[0].count)[-2:]
 
 
 def _weight(reading: Reading) -> float:

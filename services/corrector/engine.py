@@ -18,10 +18,10 @@ from .language_model import LanguageModel
 from .neighbours import Neighbours
 from .speller import Speller
 
-# Where a shopper's words come from: their language, English, the catalog, and none of these.
-FOREIGN_SHARES = (0.92, 0.04, 0.04, 0.35)
+# The weights of where words come from: their language, English, the catalog, and none of these.
+FOREIGN_SHARES = (0.92, 0.04, 0.04, 0.8)
 # In the catalog's own language, the catalog has most names, and a word it lacks finds nothing.
-NATIVE_SHARES = (0.4, 0.6, 0.02)
+NATIVE_SHARES = (0.4, 0.6, 0.01)
 # By how much a query must be likelier in the catalog's language to be left untranslated.
 NATIVE_MARGIN = 5.0
 

@@ -5,22 +5,21 @@ from os.path import commonprefix
 from ...core.languages import Language
 from ...core.text import fold
 
-LOST_ACCENT = 0.8
+LOST_ACCENT = 0.3
 WRONG_ACCENT = 5.5
 LOST_SPACE = 7.0
 EXTRA_SPACE = 4.5
 UNDOUBLED = 4.5
 DOUBLED = 5.5
 SOUND_ALIKE = 5.5
-MISSED_KEY = 6.0
+MISSED_KEY = 5.2
 SWAPPED_KEYS = 6.5
 NEIGHBOUR_KEY = 7.2
-VOWEL_FOR_VOWEL = 7.5
+VOWEL_FOR_VOWEL = 8.3
 EXTRA_NEIGHBOUR = 7.8
-EXTRA_KEY = 9.0
-WRONG_KEY = 9.5
+EXTRA_KEY = 10.3
+WRONG_KEY = 10.5
 FIRST_LETTER = 1.5  # people seldom get it wrong
-FURTHER_EDIT = -2.0  # who makes one mistake in a word readily makes another
 
 _VOWELS = "aeiouy"
 _CONTEXT = 2
@@ -44,8 +43,6 @@ class ErrorModel:
         cost = self._edit_cost(bare_typed, bare_meant)
         if (spelled := fold(self.spelled_out(meant))) != bare_meant:
             cost = min(cost, self._edit_cost(bare_typed, spelled))
-        if cost > WRONG_KEY + FIRST_LETTER:
-            cost += FURTHER_EDIT
         if typed.isascii() != meant.isascii():
             cost += LOST_ACCENT if typed.isascii() else WRONG_ACCENT / 2
         return cost
@@ -99,5 +96,5 @@ def _accent_cost(typed: str, meant: str) -> float:
     if not differing:
         return 0
     # Who types one accent seldom leaves out another by habit.
-    lost = LOST_ACCENT if typed.isascii() else 3 * LOST_ACCENT
+    lost = LOST_ACCENT if typed.isascii() else WRONG_ACCENT / 2
     return max(lost if key.isascii() else WRONG_ACCENT for key in differing)

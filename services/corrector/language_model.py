@@ -13,9 +13,10 @@ from ...core.languages import Language
 from ...core.lexicon import Lexicon
 from ...core.spelling import SpellingModel
 
-INITIALS_SHARE = 0.05  # of the words that no lexicon has, those that follow no spelling at all
+INITIALS_SHARE = 0.3  # of the words that no lexicon has, those that follow no spelling at all
 DERIVED_SHARE = 0.01  # how often a word comes in a regular form that no lexicon has
 _COMMONEST_RELATED = 1e-5  # a commoner word's real forms are all listed
+COMPOUND_SHARE = 1.0  # high, as the parts of compounds are far from independent
 STAY_IN_LEXICON = 0.93
 NOVEL_PAIR = 3.0  # how much of a word's future is pairs not yet seen, per pair seen
 PAIR_DISCOUNT = 0.5
@@ -66,12 +67,18 @@ class LanguageModel:
             in_context += origin * (max(seen - PAIR_DISCOUNT, 0) + novel * alone) / (total + novel)
         return STAY_IN_LEXICON * in_context + (1 - STAY_IN_LEXICON) * word.probability
 
-    def _related_probability(self, text: str) -> float:
-        """Of the word that `text` would be a regular form of."""
+    def relatives(self, text: str) -> list[str]:
+        """The listed words that `text` would be a regular form of."""
         language, own = self._language, self.lexicons[0]
         related = [text.removesuffix(end) + base for end, base in language.endings if text.endswith(end)]
         related += [text.removeprefix(prefix) for prefix in language.prefixes if text.startswith(prefix)]
-        return max((own.count(word) for word in related if len(word) > 3), default=0) / own.total
+        return [word for word in related if len(word) > 3 and word in own.ids]
+
+    def _compound_probability(self, text: str) -> float:
+        """Of the likeliest two words that make up `text`."""
+        own = self.lexicons[0]
+        counts = (own.count(a) * own.count(b) for a, _, b in self._language.halves(text))
+        return max(counts, default=0) / own.total**2
 
     def _look_up(self, text: str) -> Word:
         counts = [lexicon.count(text) for lexicon in self.lexicons]
@@ -82,7 +89,10 @@ class LanguageModel:
         listed = sum(weighted)
         spelled = math.exp(max(self._spelling.log_probability(text), -200))
         unlisted = self._unlisted_share * (spelled + INITIALS_SHARE * 26.0 ** -min(len(text), 50))
-        unlisted += DERIVED_SHARE * min(self._related_probability(text), _COMMONEST_RELATED)
+        own = self.lexicons[0]
+        related = max(map(own.count, self.relatives(text)), default=0) / own.total
+        unlisted += DERIVED_SHARE * min(related, _COMMONEST_RELATED)
+        unlisted += COMPOUND_SHARE * self._compound_probability(text)
         return Word(
             text,
             listed + unlisted,

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
+from ...core.languages import Language
 from ...core.query import Kind, Token, render
 from .language_model import LanguageModel
 
@@ -14,8 +15,8 @@ _COMMON = 1e-5
 
 
 class Punctuation:
-    def __init__(self, model: LanguageModel) -> None:
-        self._model = model
+    def __init__(self, language: Language, model: LanguageModel) -> None:
+        self._language, self._model = language, model
         self._joined = model.lexicons[0].joined
 
     def separated(self, tokens: Sequence[Token], notes: list[str] | None) -> Sequence[Token]:
@@ -27,10 +28,12 @@ class Punctuation:
         return mended
 
     def rejoined(self, tokens: list[Token], notes: list[str] | None) -> tuple[Token, ...]:
-        """`d oreilles`, but not `taille l homme`: the pair must usually be written so."""
+        """`d oreilles`, but not `taille l homme`."""
         for at in range(1, len(tokens)):
             first, token = tokens[at - 1].text, tokens[at]
             if token.gap == " " and (joined := f"{first}'{token.text}") in self._joined:
+                if at > 1 and tokens[at - 2].text == self._language.size_word:
+                    continue
                 tokens[at] = token._replace(gap="'")
                 if notes is not None:
                     notes.append(f"{first} {token.text} → {joined}: lost apostrophe")

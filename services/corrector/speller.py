@@ -6,10 +6,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...core.languages import Language
+from ...core.lexicon import NUMBER
 from ...core.query import Kind, Token
 from .candidates import Candidates, Reading
 from .language_model import LanguageModel, Word
 from .punctuation import Punctuation
+
+_LEAST_POSTERIOR = 0.01
 
 
 class Arc(NamedTuple):
@@ -27,23 +30,23 @@ class Arc(NamedTuple):
 class Speller:
     def __init__(self, language: Language, model: LanguageModel, candidates: Candidates) -> None:
         self.language, self._model, self._candidates = language, model, candidates
-        self._punctuation = Punctuation(model)
+        self._punctuation = Punctuation(language, model)
+        self._number = Reading((model.word(NUMBER),), 1.0)
 
     def correct(
         self, tokens: Sequence[Token], threshold: float, notes: list[str] | None = None
     ) -> tuple[Token, ...]:
-        """Make each change that is more likely than `threshold` and than any rival."""
+        """Make the likeliest change to each word, if its confidence reaches `threshold`."""
         tokens = self._punctuation.separated(tokens, notes)
         arcs = list(self._arcs(tokens))
         confidences = self._confidences(arcs, len(tokens)) if len(arcs) > len(tokens) else {}
         chosen: dict[int, Arc] = {}
         taken: set[int] = set()
-        for arc, confidence in sorted(confidences.items(), key=lambda item: -item[1]):
+        for arc, confidence in confidences.items():
             places = range(arc.start, arc.end)
-            if taken.isdisjoint(places):
+            if confidence >= threshold and taken.isdisjoint(places):
                 taken.update(places)
-                if arc.reading.reason and confidence >= threshold:
-                    chosen[arc.start] = arc
+                chosen[arc.start] = arc
         corrected: list[Token] = []
         at = 0
         while at < len(tokens):
@@ -62,7 +65,7 @@ class Speller:
     def _arcs(self, tokens: Sequence[Token]) -> Iterator[Arc]:
         for at, token in enumerate(tokens):
             if token.kind is not Kind.WORD:
-                yield Arc(at, at + 1, Reading((), 1.0))
+                yield Arc(at, at + 1, self._number if token.kind is Kind.CODE else Reading((), 1.0))
                 continue
             for reading in self._candidates.of_word(token.text):
                 yield Arc(at, at + 1, reading)
@@ -75,6 +78,19 @@ class Speller:
                     yield Arc(at, at + 2, reading)
 
     def _confidences(self, arcs: Sequence[Arc], length: int) -> dict[Arc, float]:
+        """The changes, likeliest first, each with its share of a contest with what was typed.
+
+        So two good corrections do not cancel out and leave a plain typo standing.
+        """
+        scored = list(zip(arcs, self._posteriors(arcs, length), strict=True))
+        kept = {arc.start: posterior for arc, posterior in scored if not arc.reading.reason}
+        return {
+            arc: posterior / (posterior + max(kept[arc.start], kept[arc.end - 1]))
+            for arc, posterior in sorted(scored, key=lambda pair: -pair[1])
+            if arc.reading.reason and posterior > _LEAST_POSTERIOR
+        }
+
+    def _posteriors(self, arcs: Sequence[Arc], length: int) -> list[float]:
         """Each arc's posterior probability, by the forward-backward algorithm in log space."""
         ending: defaultdict[int, list[int]] = defaultdict(list)
         steps: list[list[tuple[int, float]]] = []  # into each arc: from which, and how likely
@@ -97,7 +113,7 @@ class Speller:
                 posteriors[before] += posteriors[number] * math.exp(
                     forward[before] + step - forward[number]
                 )
-        return dict(zip(arcs, posteriors, strict=True))
+        return posteriors
 
     def _step(self, before: Reading | None, reading: Reading) -> float:
         previous: Word | None = before.words[-1] if before and before.words else None
@@ -120,7 +136,7 @@ class Speller:
         if token.text in self._model.lexicons[-1].brands:
             return f"{token.text}: kept, a brand in the catalog"
         known = "a known word" if self._model.word(token.text).listed else "unknown"
-        rivals = [arc for arc in confidences if arc.start == at and arc.reading.reason]
+        rivals = [arc for arc in confidences if arc.start == at]
         rival = max(rivals, key=confidences.__getitem__, default=None)
         doubt = f"; {rival.text} has confidence {confidences[rival]:.2f}" if rival else ""
         return f"{token.text}: kept, {known}{doubt}"

@@ -5,8 +5,8 @@ from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
-from ...core.lexicon import write_lexicon
-from ...core.query import Kind, tokenize
+from ...core.lexicon import NUMBER, lexicon_word, write_lexicon
+from ...core.query import tokenize
 from .catalog import Catalog
 
 _NAMED_FIELDS = ("title", "brand", "category")
@@ -17,8 +17,7 @@ _LEAST_SHARE_LED = 0.8
 def write_catalog_lexicon(catalog: Catalog, language: str, path: Path) -> None:
     @lru_cache(maxsize=1 << 17)
     def words(chunk: str) -> list[str]:
-        """An empty string stands for anything else, so that no pair reaches across it."""
-        return [token.text if token.kind is Kind.WORD else "" for token in tokenize(chunk)]
+        return list(map(lexicon_word, tokenize(chunk)))
 
     counts: Counter[str] = Counter()
     pairs: Counter[tuple[str, str]] = Counter()
@@ -41,4 +40,4 @@ def write_catalog_lexicon(catalog: Catalog, language: str, path: Path) -> None:
         if led >= max(_LEAST_TITLES_LED, _LEAST_SHARE_LED * counts[word])
     }
     del counts[""]
-    write_lexicon(path, language, counts, pairs, brands - {""})
+    write_lexicon(path, language, counts, pairs, brands - {"", NUMBER})

@@ -17,8 +17,9 @@ LACKING = "-"  # before a term that a product says it lacks
 IDENTIFIER_FIELDS = ("sku", "barcode")  # matched whole or not at all
 
 
-def identifier_term(text: str) -> str:
-    return "=" + "".join(filter(str.isalnum, text.lower()))
+def identifier_terms(text: str) -> tuple[str, str]:
+    """As written, and without its punctuation: a product that matches both comes first."""
+    return "==" + text.lower(), "=" + "".join(filter(str.isalnum, text.lower()))
 
 
 def term_key(term: str) -> int:

@@ -17,7 +17,7 @@ from ...core.lexicon import LEXICON_FILE
 from .analysis import Analyzer
 from .catalog import Catalog, read_catalog
 from .catalog_lexicon import write_catalog_lexicon
-from .index import FORMAT_VERSION, IDENTIFIER_FIELDS, LACKING, identifier_term, term_key
+from .index import FORMAT_VERSION, IDENTIFIER_FIELDS, LACKING, identifier_terms, term_key
 
 K1 = 1.2
 B = 0.2
@@ -36,7 +36,8 @@ def product_terms(
         if not (text and weight):
             continue
         if field in IDENTIFIER_FIELDS:
-            frequencies |= dict.fromkeys(map(identifier_term, [text, *text.split()]), weight)
+            for code in (text, *text.split()):
+                frequencies |= dict.fromkeys(identifier_terms(code), weight)
             continue
         words, pairs, sizes, lacking, head = analyzer.terms(text)
         length += weight * len(words)

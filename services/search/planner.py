@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.stages import Alternative, Group, SearchTask
 from .analysis import Analyzer
-from .index import IDENTIFIER_FIELDS, LACKING, Index, identifier_term
+from .index import IDENTIFIER_FIELDS, LACKING, Index, identifier_terms
 from .plan import Exclusion, Member, Plan
 
 Idf = Callable[[int], float]  # of a term that this many products have
@@ -87,7 +87,8 @@ class Planner:
     def _identifiers(self, query: str) -> set[int]:
         """The SKUs and barcodes that the query is, or that it holds as a word with a digit."""
         texts = [query, *(word for word in query.split() if len(word) > 4 and not word.isalpha())]
-        return {self._find(identifier_term(text))[0] for text in texts if text.strip()} - {-1}
+        terms = (term for text in texts for term in identifier_terms(text) if term.strip("="))
+        return {self._find(term)[0] for term in terms} - {-1}
 
     def word_groups(self, text: str) -> Iterator[Group]:
         """A plain query word by word, to explain it."""

@@ -21,7 +21,7 @@ class Reference:
             )
             for n in range(len(index))
         ]
-        self.okapi = BM25Okapi([list(terms) for terms, _ in analysed], manifest.k1, manifest.b)
+        self.okapi = BM25Okapi([list(terms) for terms, _ in analysed], k1=manifest.k1, b=manifest.b)
         # rank-bm25 knows no fields, so it is handed the weighted counts.
         self.okapi.doc_freqs = [terms for terms, _ in analysed]
         self.okapi.doc_len = [length for _, length in analysed]
