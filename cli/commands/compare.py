@@ -43,7 +43,7 @@ def compare(
     """Compare variants' quality and cost, and recommend one."""
     from ...core.folders import check_replaceable
     from ...experiments.compare import results, thresholds
-    from ...experiments.compare.comparison import Plan, run_comparison
+    from ...experiments.compare.comparison import Harness, Plan
     from ...experiments.compare.recommendation import recommend
 
     limits = thresholds.read_thresholds(minima or (), maxima or (), no_worse or ())
@@ -62,8 +62,9 @@ def compare(
         device=device,
         backend=backend,
     )
+    harness = Harness(plan)
     with progress_bar("Comparing") as progress:
-        comparison = run_comparison(plan, progress)
+        comparison = harness.run(progress)
     advice, checks = recommend(comparison), list(thresholds.check(comparison, limits))
     _print_figures(comparison)
     print(f"\n{advice.headline}.", *advice.reasons, sep="\n  ", flush=True)

@@ -82,61 +82,68 @@ class Comparison:
         return self.contenders[1:]
 
 
-def run_comparison(
-    plan: Plan, progress: Callable[[int, int], None] = lambda done, total: None
-) -> Comparison:
-    if len(plan.variants) < 2:
-        raise InputError("give --variant at least twice: the baseline, then its challengers")
-    pairs = read_pairs(plan.pairs, plan.lang)
-    judgments = Judgments.read(plan.qrels) if plan.qrels else None
-    scoring = Scoring(judgments, plan.misspelled_share, plan.seed)
-    scoring.check(pairs)
-    index = index_of(plan.catalog or DEMO_CATALOG)
-    device, cores = choose_device(plan.device), usable_cores()
-    pipeline = Pipeline.open(
-        index,
-        lang=plan.lang,
-        variants=plan.variants,
-        glossary=plan.glossary,
-        device=device,
-        backend=plan.backend,
-        workers=cores,
-    )
-    names = pipeline.variants.names
-    models = [_models_of(pipeline, name, plan.lang) for name in names]
-    hashes = _hashes(plan, pipeline)
+class Harness:
+    """A plan with its inputs read and checked, so that a mistake shows before the work starts."""
 
-    steps, planned = itertools.count(1), len(names) * (1 + plan.rounds)
-    scores = []
-    for name in names:
-        rows = replay(pipeline, pairs, plan.lang, name, threads=cores + 1, titles=True)
-        scores.append(score(rows, scoring))
-        progress(next(steps), planned)
-
-    glossary = str(plan.glossary) if plan.glossary else None
-    jobs = [
-        Job(str(index), given, plan.lang, glossary, device, plan.backend, [], [], [])
-        for given in plan.variants
-    ]
-    refused = {row.pair.typed for found in scores for row in found.rows if row.typed.refused}
-    texts = sorted({pair.typed for pair in pairs} - refused)
-    if not texts:
-        raise InputError("every typed query was refused, so there is nothing to time")
-    readings = measure_rounds(
-        jobs,
-        texts,
-        plan.rounds,
-        plan.cost_queries,
-        plan.seed,
-        lambda: progress(next(steps), planned),
-    )
-    contenders = [
-        Contender(
-            _label(names, at), pipeline.variants.by_name[name], models[at], scores[at], readings[at]
+    def __init__(self, plan: Plan) -> None:
+        if len(plan.variants) < 2:
+            raise InputError("give --variant at least twice: the baseline, then its challengers")
+        self._plan = plan
+        self._pairs = read_pairs(plan.pairs, plan.lang)
+        judgments = Judgments.read(plan.qrels) if plan.qrels else None
+        self._scoring = Scoring(judgments, plan.misspelled_share, plan.seed)
+        self._scoring.check(self._pairs)
+        self._device = choose_device(plan.device)
+        self._index = index_of(plan.catalog or DEMO_CATALOG)
+        self._pipeline = Pipeline.open(
+            self._index,
+            lang=plan.lang,
+            variants=plan.variants,
+            glossary=plan.glossary,
+            device=self._device,
+            backend=plan.backend,
+            workers=usable_cores(),
         )
-        for at, name in enumerate(names)
-    ]
-    return Comparison(plan, contenders, device, hashes, describe_hardware())
+        self._names = self._pipeline.variants.names
+        self._models = [_models_of(self._pipeline, name, plan.lang) for name in self._names]
+        self._hashes = _hashes(plan, self._pipeline)
+
+    def run(self, progress: Callable[[int, int], None] = lambda done, total: None) -> Comparison:
+        done, planned = itertools.count(1), len(self._names) * (1 + self._plan.rounds)
+
+        def step() -> None:
+            progress(next(done), planned)
+
+        scores = []
+        for name in self._names:
+            scores.append(self._quality(name))
+            step()
+        readings, variants = self._costs(scores, step), self._pipeline.variants.by_name
+        contenders = [
+            Contender(
+                _label(self._names, at), variants[name], self._models[at], scores[at], readings[at]
+            )
+            for at, name in enumerate(self._names)
+        ]
+        return Comparison(self._plan, contenders, self._device, self._hashes, describe_hardware())
+
+    def _quality(self, name: str) -> Scores:
+        lang, threads = self._plan.lang, usable_cores() + 1
+        rows = replay(self._pipeline, self._pairs, lang, name, threads=threads, titles=True)
+        return score(rows, self._scoring)
+
+    def _costs(self, scores: Sequence[Scores], step: Callable[[], None]) -> list[list[Reading]]:
+        plan = self._plan
+        refused = {row.pair.typed for found in scores for row in found.rows if row.typed.refused}
+        texts = sorted({pair.typed for pair in self._pairs} - refused)
+        if not texts:
+            raise InputError("every typed query was refused, so there is nothing to time")
+        glossary = str(plan.glossary) if plan.glossary else None
+        jobs = [
+            Job(str(self._index), given, plan.lang, glossary, self._device, plan.backend)
+            for given in plan.variants
+        ]
+        return measure_rounds(jobs, texts, plan.rounds, plan.cost_queries, plan.seed, step)
 
 
 def _label(names: Sequence[str], at: int) -> str:

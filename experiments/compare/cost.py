@@ -72,7 +72,7 @@ def measure_rounds(
 
 def summarise(readings: Sequence[Reading], disk_bytes: int) -> dict[str, float]:
     """By the names in `COSTS`. Latencies are pooled over rounds, and the rest are medians."""
-    cost = {}
+    cost: dict[str, float] = {}
     for stage in readings[0].timings_ms:
         if pooled := [ms for reading in readings for ms in reading.timings_ms[stage]]:
             prefix = "" if stage == TOTAL else f"{stage}_"

@@ -8,6 +8,7 @@ import resource
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -20,15 +21,15 @@ TOTAL = "total"
 
 
 class Job(NamedTuple):
-    index: str
+    catalog: str  # an index
     variant: str
     lang: str
     glossary: str | None
     device: str
     backend: "BackendName"
-    warm_up: list[str]
-    alone: list[str]
-    batched: list[str]
+    warm_up: Sequence[str] = ()
+    alone: Sequence[str] = ()
+    batched: Sequence[str] = ()
 
 
 class Reading(NamedTuple):
@@ -47,7 +48,7 @@ def measure(job: Job) -> Reading:
     from ...pipeline import Pipeline, Query  # late, as importing is part of loading
 
     pipeline = Pipeline.open(
-        job.index,
+        job.catalog,
         lang=job.lang,
         variants=[job.variant],
         glossary=job.glossary,
