@@ -1,5 +1,6 @@
 """A saved index: postings and product texts, memory-mapped."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -58,6 +59,8 @@ class Index:
         self.starts: NDArray[np.int64] = self._array("starts")  # of each term's postings
         self.products: NDArray[np.int32] = self._array("products")  # ascending within a term
         self.impacts: NDArray[np.float32] = self._array("impacts")  # BM25 without the idf
+        self.peaks: NDArray[np.float32] = self._array("peaks")  # each term's greatest impact
+        self._keys, self._starts = self.keys.data, self.starts.data  # quicker one at a time
         self.ids = self._column("id")
         self.fields = {
             name: self._column(f"field{n}") for n, name in enumerate(self.manifest.weights)
@@ -69,16 +72,16 @@ class Index:
 
     def find(self, term: str) -> tuple[int, int]:
         """The term's number and how many products have it; (-1, 0) if none does."""
-        key = np.uint64(term_key(term))
-        at = int(self.keys.searchsorted(key))
-        if at == len(self.keys) or self.keys[at] != key:
+        key = term_key(term)
+        at = bisect_left(self._keys, key)
+        if at == len(self._keys) or self._keys[at] != key:
             return -1, 0
-        return at, int(self.starts[at + 1] - self.starts[at])
+        return at, self._starts[at + 1] - self._starts[at]
 
     def _check_bounds(self) -> None:
         """The kernel checks no bounds, so a damaged index must not reach it."""
         if not (
-            len(self.starts) == len(self.keys) + 1
+            len(self.starts) == len(self.keys) + 1 == len(self.peaks) + 1
             and self.starts[0] == 0
             and self.starts[-1] == len(self.products) == len(self.impacts)
             and (self.starts[1:] > self.starts[:-1]).all()

@@ -1,29 +1,26 @@
 """Building an index from a catalog."""
 
-import os
-import shutil
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 from numpy.typing import NDArray
 
 from ...core.errors import InputError
-from ...core.folders import MANIFEST, code_fingerprint, fingerprint, fingerprint_files, replacing
+from ...core.folders import fingerprint_files, replacing
 from ...core.lexicon import LEXICON_FILE
 from .analysis import Analyzer
-from .catalog import Catalog, read_catalog
+from .catalog import Catalog
 from .catalog_lexicon import write_catalog_lexicon
 from .index import FORMAT_VERSION, IDENTIFIER_FIELDS, LACKING, identifier_terms, term_key
+from .index_cache import index_of as index_of
 
 K1 = 1.2
 B = 0.2
 # In "blade for table saw", the product is a blade.
 QUALIFIER_WEIGHT = 0.85
-_CACHED_INDEXES = 8
 
 
 def product_terms(
@@ -69,27 +66,6 @@ def build_index(catalog: Catalog, folder: Path, language: str = "en") -> None:
         fields["fingerprint"] = fingerprint_files(draft.iterdir())
 
 
-def index_of(catalog: Path, weights: Mapping[str, float] | None = None) -> Path:
-    """`catalog` itself if it is an index; otherwise its index in the user's cache."""
-    if catalog.is_dir():
-        return catalog
-    try:
-        key = fingerprint(fingerprint_files([catalog]), weights, code_fingerprint())
-    except OSError as error:
-        raise InputError(f"cannot read {catalog}: {error.strerror}") from error
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "shopglot", "indexes")
-    folder = cache / key
-    cache.mkdir(parents=True, exist_ok=True, mode=0o700)
-    with FileLock(cache / ".lock"):  # services that start together build it once
-        if not (folder / MANIFEST).exists():
-            build_index(read_catalog(catalog, weights), folder)
-        folder.touch()
-        by_age = sorted(cache.glob("[!.]*"), key=lambda path: path.stat().st_mtime)
-        for stale in by_age[:-_CACHED_INDEXES]:
-            shutil.rmtree(stale)
-    return folder
-
-
 def _postings(catalog: Catalog, analyzer: Analyzer) -> dict[str, NDArray[Any]]:
     keys, frequencies, sizes, lengths = array("Q"), array("f"), array("i"), array("f")
     for texts in zip(*catalog.fields.values(), strict=True):
@@ -106,11 +82,13 @@ def _postings(catalog: Catalog, analyzer: Analyzer) -> dict[str, NDArray[Any]]:
     products = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)[order]
     frequency = np.frombuffer(frequencies, np.float32)[order]
     norms = K1 * (1 - B + B * np.array(lengths) / max(np.mean(lengths), 1e-9))
+    impacts = frequency * (K1 + 1) / (frequency + norms.astype(np.float32)[products])
     return {
         "keys": sorted_keys[starts[:-1]],
         "starts": starts,
         "products": products,
-        "impacts": frequency * (K1 + 1) / (frequency + norms.astype(np.float32)[products]),
+        "impacts": impacts,
+        "peaks": np.maximum.reduceat(impacts, starts[:-1]),
     }
 
 

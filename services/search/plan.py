@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 Member = tuple[tuple[int, float], ...]  # (term number, weight with its idf)
+Ranking = list[tuple[int, float]]  # (product number, score), best first
 
 
 class Exclusion(NamedTuple):
@@ -19,5 +20,5 @@ class Plan(NamedTuple):
 
 
 class Backend(Protocol):
-    def top(self, plans: Sequence[Plan], count: int) -> list[list[tuple[int, float]]]:
-        """Each plan's best (product number, score), matches only; ties go to the lower number."""
+    def top(self, plans: Sequence[Plan], count: int) -> list[Ranking]:
+        """Each plan's best products, matches only; ties go to the lower number."""

@@ -81,7 +81,9 @@ class Planner:
             if across := tuple(t for t in self._look_up(task.text).extras if t[0] not in used):
                 plan.groups.append([across])
         if self._has_identifiers:
-            plan.groups.extend([((term, _IDENTIFIER_WEIGHT),)] for term in self._identifiers(task.text))
+            plan.groups.extend(
+                [((term, _IDENTIFIER_WEIGHT),)] for term in self._identifiers(task.text)
+            )
         return plan
 
     def _identifiers(self, query: str) -> set[int]:

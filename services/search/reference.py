@@ -9,16 +9,14 @@ from rank_bm25 import BM25Okapi
 from .analysis import Analyzer
 from .index import Index
 from .indexer import product_terms
-from .plan import Plan
+from .plan import Plan, Ranking
 
 
 class Reference:
     def __init__(self, index: Index) -> None:
         analyzer, manifest = Analyzer(index.manifest.language), index.manifest
         analysed = [
-            product_terms(
-                analyzer, [c[n] for c in index.fields.values()], manifest.weights
-            )
+            product_terms(analyzer, [c[n] for c in index.fields.values()], manifest.weights)
             for n in range(len(index))
         ]
         self.okapi = BM25Okapi([list(terms) for terms, _ in analysed], k1=manifest.k1, b=manifest.b)
@@ -29,10 +27,10 @@ class Reference:
         self._terms = {index.find(term)[0]: term for term in self.okapi.idf}
         self.okapi.idf = dict.fromkeys(self.okapi.idf, 1.0)  # a plan's weights hold the idf
 
-    def top(self, plans: Sequence[Plan], count: int) -> list[list[tuple[int, float]]]:
+    def top(self, plans: Sequence[Plan], count: int) -> list[Ranking]:
         return [self._top(plan, count) for plan in plans]
 
-    def _top(self, plan: Plan, count: int) -> list[tuple[int, float]]:
+    def _top(self, plan: Plan, count: int) -> Ranking:
         scores = np.zeros(self.okapi.corpus_size)
         for group in plan.groups:
             members = [np.sum([w * self._scores(t) for t, w in member], axis=0) for member in group]

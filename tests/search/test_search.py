@@ -171,3 +171,32 @@ def test_an_index_is_memory_mapped_and_refused_when_damaged_or_newer(tmp_path):
     (folder / "manifest.json").write_text(json.dumps(manifest | {"format_version": 99}))
     with pytest.raises(InputError, match="upgrade shopglot"):
         SearchEngine(folder)
+
+
+def test_skipping_postings_never_changes_the_top(demo_index):
+    engine, rng = SearchEngine(demo_index), Random(2)
+    index = engine.index
+    titles = [index.fields["title"][n].split() for n in range(0, len(index), 9)]
+
+    def sense():
+        return " ".join(
+            rng.sample(title := rng.choice(titles), min(len(title), rng.randint(1, 2)))
+        ), rng.random()
+
+    tasks = [
+        SearchTask(
+            "",
+            tuple(
+                group(*(sense() for _ in range(rng.randint(1, 3))), negated=rng.random() < 0.1)
+                for _ in range(5)
+            ),
+        )
+        for _ in range(300)
+    ]
+    tasks += [SearchTask(" ".join(title[1:5])) for title in titles]
+    plans = list(map(engine.planner.plan, tasks))
+    # Nothing can be skipped when every product is wanted.
+    for top, everything in zip(
+        engine.backend.top(plans, 16), engine.backend.top(plans, len(index)), strict=True
+    ):
+        assert top == everything[:16]
