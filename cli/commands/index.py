@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ...core.errors import InputError
-from ..console import note
+from ..console import note, progress_bar
 
 
 def index(
@@ -26,6 +26,18 @@ def index(
         ),
     ] = None,
     language: Annotated[str, Option(help="The catalog's language.")] = "en",
+    opensearch: Annotated[
+        str | None,
+        Option(
+            metavar="URL",
+            help="Load the products into this OpenSearch; DIR then points to it. Credentials come"
+            " from SHOPGLOT_OPENSEARCH_USER and SHOPGLOT_OPENSEARCH_PASSWORD.",
+        ),
+    ] = None,
+    alias: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The OpenSearch alias to switch.  [default: DIR's own]"),
+    ] = None,
 ) -> None:
     """Build a search index."""
     from ...core.folders import check_replaceable
@@ -34,8 +46,21 @@ def index(
 
     check_replaceable(out, "index")
     weights, columns = dict(map(_weight, field or ())), dict(map(_column, column or ()))
-    products = read_catalog(catalog, weights, columns, language)
-    build_index(products, out, language)
+    if opensearch is None:
+        if alias is not None:
+            raise InputError("--alias needs --opensearch")
+        products = read_catalog(catalog, weights, columns, language)
+        build_index(products, out, language)
+    else:
+        from ...services.search.opensearch.loader import Loader
+        from ...services.search.opensearch.location import locate
+
+        location = locate(opensearch, alias, out)
+        loader = Loader(location, language)
+        products = read_catalog(catalog, weights, columns, language)
+        with progress_bar("Loading") as progress:
+            loaded = loader.load(products, out, progress)
+        note(f"the alias {location.alias} now stands for {loaded}")
     note(f"indexed {len(products.ids)} products by {', '.join(products.fields)} in {out}")
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 from ...core.folders import code_fingerprint, fingerprint
 from ...core.stages import TOP_K, Hits, Reply, SearchTask, Snapshot
 from .index import Index
+from .opensearch.location import is_in_opensearch, read_folder
 from .plan import Backend
 from .planner import Planner, lucene_idf, okapi_idf
 
@@ -14,7 +15,25 @@ from .planner import Planner, lucene_idf, okapi_idf
 BackendName = Literal["kernel", "okapi", "rank-bm25"]
 
 
+def check_index(folder: Path) -> Path:
+    """`folder`, if it is a whole index of either kind."""
+    if is_in_opensearch(folder):
+        read_folder(folder)
+    else:
+        Index(folder)
+    return folder
+
+
 class SearchEngine:
+    """The embedded engine, or its OpenSearch subclass if the index folder says so."""
+
+    def __new__(cls, index: Path, backend: BackendName = "kernel") -> "SearchEngine":
+        if is_in_opensearch(index):
+            from .opensearch.engine import OpenSearchEngine
+
+            return super().__new__(OpenSearchEngine)
+        return super().__new__(cls)
+
     def __init__(self, index: Path, backend: BackendName = "kernel") -> None:
         self.index = Index(index)
         idf = lucene_idf(len(self.index)) if backend == "kernel" else okapi_idf(self.index)
@@ -38,25 +57,26 @@ class SearchEngine:
             Hits(
                 tuple([ids[product] for product, _ in best]),
                 tuple(titles[product] for product, _ in best) if task.with_titles else (),
-                tuple(self._explain(task)) if task.explain else (),
+                tuple(explain(self.planner, task)) if task.explain else (),
             )
             for task, best in zip(tasks, ranked, strict=True)
         ]
         return Reply(hits, self._snapshot.fingerprint)
 
-    def _explain(self, task: SearchTask) -> Iterator[str]:
-        for group in task.groups or self.planner.word_groups(task.text):
-            weighed = self.planner.weighed(group.alternatives)
-            senses = ", ".join(
-                f"{sense.text} {sense.weight:.2f} (scores up to {sum(w for _, w in member):.1f})"
-                for sense, member in weighed
-            )
-            if not weighed:
-                yield f"{group.source}: not in the catalog, so ignored"
-            elif group.negated:
-                yield f"{group.source}: products with {weighed[0][0].text} are left out"
-            else:
-                yield f"{group.source}: the catalog supports {senses}"
+
+def explain(planner: Planner, task: SearchTask) -> Iterator[str]:
+    for group in task.groups or planner.word_groups(task.text):
+        weighed = planner.weighed(group.alternatives)
+        senses = ", ".join(
+            f"{sense.text} {sense.weight:.2f} (scores up to {sum(w for _, w in member):.1f})"
+            for sense, member in weighed
+        )
+        if not weighed:
+            yield f"{group.source}: not in the catalog, so ignored"
+        elif group.negated:
+            yield f"{group.source}: products with {weighed[0][0].text} are left out"
+        else:
+            yield f"{group.source}: the catalog supports {senses}"
 
 
 def _open_backend(name: BackendName, index: Index) -> Backend:

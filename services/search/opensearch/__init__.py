@@ -1,0 +1,1 @@
+"""The OpenSearch back end. Only `location` can be imported without the extra."""
