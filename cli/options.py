@@ -69,6 +69,14 @@ Redis = Annotated[
     str | None, Option(envvar="SHOPGLOT_REDIS", metavar="URL", help="A Redis server to cache in.")
 ]
 NoCache = Annotated[bool, Option("--no-cache", envvar="SHOPGLOT_NO_CACHE", help="Cache nothing.")]
+SwapFolder = Annotated[
+    Path | None,
+    Option(
+        envvar="SHOPGLOT_SWAP_FOLDER",
+        metavar="DIR",
+        help="Allow `models swap` to the models and indexes in here. Needs SHOPGLOT_SWAP_KEY.",
+    ),
+]
 
 LOOPBACK = "127.0.0.1"
 GATEWAY_PORT = 50050

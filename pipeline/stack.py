@@ -13,11 +13,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Self
 
-from ..core.errors import InputError, ShopglotError
-from ..core.glossary import Glossary
-from ..services.health import is_serving
+from ..core.errors import InputError, ShopglotError, UnavailableError
+from ..services.client import UntrustedError
+from ..services.health import HealthClient
+from ..services.security import Tls
 from ..services.server import DRAIN_SECONDS, address_of, free_port
-from .variants import Variants
+from .child_logs import ChildLogs
 
 STAGES = ("corrector", "translator", "search")
 _LOOPBACK = "127.0.0.1"
@@ -37,7 +38,7 @@ _PR_SET_PDEATHSIG = 1
 
 @dataclass(frozen=True)
 class StackSettings:
-    index: Path
+    index: Path  # or a catalog file, which a reload then reads again
     host: str = _LOOPBACK  # of the gateway; the stages stay on loopback
     port: int = 0  # 0 for any free one
     http_port: int = 0
@@ -49,6 +50,7 @@ class StackSettings:
     glossary: Path | None = None
     device: str = "auto"
     backend: str = "kernel"
+    swap_folder: Path | None = None
 
 
 class Stack:
@@ -56,8 +58,8 @@ class Stack:
 
     def __init__(self, settings: StackSettings, logs: IO[str] | None = None) -> None:
         """The children log to `logs`, or else to standard error."""
-        self._settings, self._logs = settings, logs
-        self._check_settings()
+        self._settings = settings
+        scheme = "https" if Tls.from_environment().server_credentials() else "http"
         port, self._http_port = (
             free_port(settings.host, p) for p in (settings.port, settings.http_port)
         )
@@ -67,13 +69,14 @@ class Stack:
         self.addresses = {stage: address_of(_LOOPBACK, self._ports[stage]) for stage in STAGES}
         reachable = {"0.0.0.0": _LOOPBACK, "::": "::1"}.get(settings.host, settings.host)
         self.address = self.addresses["gateway"] = address_of(reachable, port)
-        self.http_url = f"http://{address_of(reachable, self._http_port)}"
+        self.http_url = f"{scheme}://{address_of(reachable, self._http_port)}"
         self._own_redis = settings.cache and not settings.redis and shutil.which("redis-server")
         # A socket in a private folder: on a port, any local user could write to the cache.
         self._scratch = tempfile.TemporaryDirectory(prefix="shopglot-")
         self._socket = Path(self._scratch.name, "redis.sock")
         self.redis_url = f"unix://{self._socket}" if self._own_redis else settings.redis
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
+        self._logs = ChildLogs(logs)
 
     @property
     def cache_description(self) -> str:
@@ -92,9 +95,13 @@ class Stack:
             for name in (*["redis"] * bool(self._own_redis), *STAGES, "gateway"):
                 self.start(name)
             self.wait_until_serving("gateway")
-        except BaseException:
+        except BaseException as error:
             self.__exit__()
+            if isinstance(error, InputError):
+                raise InputError(self._logs.complaint() or str(error)) from None
+            self._logs.release()
             raise
+        self._logs.release()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -103,12 +110,14 @@ class Stack:
             running = [self.processes[name] for name in names if name in self.processes]
             for process in running:
                 process.terminate()
+                process.send_signal(signal.SIGCONT)  # a stopped one would not notice
             for process in running:
                 try:
                     process.wait(DRAIN_SECONDS + 2)
                 except subprocess.TimeoutExpired:
                     process.kill()
                     process.wait()
+        self._logs.close()
         self._scratch.cleanup()
 
     def start(self, name: str) -> None:
@@ -120,7 +129,7 @@ class Stack:
             list(self._command(name)),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
-            stderr=self._logs,
+            stderr=self._logs.descriptor,
             env=inherited | secrets,
             preexec_fn=_end_with_parent if sys.platform == "linux" else None,
         )
@@ -130,7 +139,7 @@ class Stack:
 
     def wait_until_serving(self, name: str) -> None:
         give_up = time.monotonic() + _START_SECONDS
-        while not is_serving(self.addresses[name]):
+        while not _is_serving(self.addresses[name]):
             for ended in self.ended():
                 status = self.processes[ended].returncode
                 raise (InputError if status == 2 else ShopglotError)(
@@ -139,16 +148,6 @@ class Stack:
             if time.monotonic() > give_up:
                 raise ShopglotError(f"the {name} is not serving after {_START_SECONDS} s")
             time.sleep(0.05)
-
-    def _check_settings(self) -> None:
-        """Here, a mistake is one line; in four children, it would be four."""
-        settings = self._settings
-        models = Variants(settings.variants).model_store(settings.languages)
-        known = sorted({model.manifest.source_language for model in models} | {"auto"})
-        if settings.lang.lower().partition("-")[0] not in known:
-            raise InputError(f"unknown language {settings.lang!r}; there are {', '.join(known)}")
-        if settings.glossary:
-            Glossary.read(settings.glossary)
 
     def _command(self, name: str) -> Iterator[str]:
         settings = self._settings
@@ -162,6 +161,7 @@ class Stack:
             yield from (f"--variant={variant}" for variant in settings.variants)
         if name != "gateway":
             yield f"--catalog={settings.index}"
+            yield from [f"--swap-folder={settings.swap_folder}"] * bool(settings.swap_folder)
         if name in {"corrector", "translator"}:
             yield from (f"--load={code}" for code in settings.languages)
         if name == "translator":
@@ -173,6 +173,17 @@ class Stack:
             yield from (f"--http-port={self._http_port}", f"--lang={settings.lang}")
             yield from [f"--glossary={settings.glossary}"] * bool(settings.glossary)
             yield from ["--no-cache"] * (not settings.cache)
+
+
+def _is_serving(address: str) -> bool:
+    with HealthClient(address) as client:
+        try:
+            client.check()
+        except UntrustedError as error:
+            raise InputError(str(error)) from None
+        except UnavailableError:
+            return False
+    return True
 
 
 _LIBC = ctypes.CDLL(None)

@@ -2,16 +2,30 @@
 
 from shopglot.v1 import gateway_pb2 as messages
 
+from ..core.errors import InputError
+from ..core.query import check_length
 from ..services.wire import read_groups, write_groups
 from .answers import Answer, Query
+
+MAX_NAME_CHARACTERS = 128
+
+
+def check_limits(query: Query) -> None:
+    check_length(query.text)
+    if len(query.lang) > MAX_NAME_CHARACTERS or len(query.variant) > MAX_NAME_CHARACTERS:
+        raise InputError(f"a language or variant has more than {MAX_NAME_CHARACTERS} characters")
+
+
+def sendable(text: str) -> str:
+    """A shell can hand over bytes that are not UTF-8, which protobuf would refuse."""
+    return text.encode(errors="replace").decode()
 
 
 def write_query(query: Query) -> messages.Query:
     return messages.Query(
-        # A shell can hand over bytes that are not UTF-8, which protobuf would refuse.
-        text=query.text.encode(errors="replace").decode(),
-        language=query.lang,
-        variant=query.variant,
+        text=sendable(query.text),
+        language=sendable(query.lang),
+        variant=sendable(query.variant),
         bypass_cache=query.bypass_cache,
         details=query.details,
         explain=query.explain,

@@ -1,13 +1,13 @@
 """What every gRPC client here shares: its channel, deadlines, and errors in plain words."""
 
 import json
+import re
 import time
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any, Self, TypeVar
 
 import grpc
-
-from shopglot.v1 import status_pb2, status_pb2_grpc
 
 from ..core.errors import (
     DeadlineError,
@@ -16,8 +16,7 @@ from ..core.errors import (
     ShopglotError,
     UnavailableError,
 )
-from ..core.stages import Snapshot, Usage
-from .wire import read_usage
+from .security import Metadata, Tls
 
 Response = TypeVar("Response")
 
@@ -27,16 +26,34 @@ CHANNEL_OPTIONS = [
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.min_reconnect_backoff_ms", 1000),  # in fact the least time that an attempt is given
     ("grpc.max_reconnect_backoff_ms", 400),
+    ("grpc.max_receive_message_length", 64 << 20),
     ("grpc.service_config", json.dumps({"loadBalancingConfig": [{"round_robin": {}}]})),
 ]
-STAGE_TIMEOUT = 5.0
-_STATUS_TIMEOUT = 1.0
+_BAD_CERTIFICATE = re.compile("CERTIFICATE_VERIFY_FAILED|verification|peer certificate", re.I)
+
+
+class UntrustedError(UnavailableError):
+    """A server's certificate was not accepted, which no wait will mend."""
+
+
+def open_channel(address: str, api: ModuleType = grpc, host: str = "") -> Any:
+    """A channel of `grpc` or `grpc.aio`, with the TLS that the environment asks for.
+
+    `host` is the name that `address` was resolved from.
+    """
+    tls = Tls.from_environment()
+    credentials = tls.channel_credentials()
+    if credentials is None:
+        return api.insecure_channel(address, CHANNEL_OPTIONS)
+    name = tls.server_name or host
+    expected = [("grpc.ssl_target_name_override", name)] if name else []
+    return api.secure_channel(address, credentials, [*CHANNEL_OPTIONS, *expected])
 
 
 class Client:
-    def __init__(self, name: str, address: str, timeout: float) -> None:
+    def __init__(self, name: str, address: str, timeout: float, host: str = "") -> None:
         self.name, self.address, self._timeout = name, address, timeout
-        self._channel = grpc.insecure_channel(address, CHANNEL_OPTIONS)
+        self._channel: grpc.Channel = open_channel(address, host=host)
 
     def close(self) -> None:
         self._channel.close()
@@ -48,44 +65,50 @@ class Client:
         self.close()
 
     def _call(
-        self, method: Callable[..., Response], request: Any, deadline: float | None = None
+        self,
+        method: Callable[..., Response],
+        request: Any,
+        metadata: Metadata = (),
+        timeout: float | None = None,
     ) -> Response:
-        timeout = min(self._timeout, deadline - time.monotonic()) if deadline else self._timeout
         try:
-            return method(request, timeout=timeout)
+            return method(
+                request, timeout=self._timeout if timeout is None else timeout, metadata=metadata
+            )
         except grpc.RpcError as error:
             raise self._explained(error) from None
+
+    def _time_left(self, deadline: float | None) -> float:
+        return min(self._timeout, deadline - time.monotonic()) if deadline else self._timeout
 
     def _explained(self, error: grpc.RpcError) -> ShopglotError:
         where = f"the {self.name} at {self.address}"
         details = error.details() or ""
+        codes = grpc.StatusCode
         match error.code():
-            case grpc.StatusCode.INVALID_ARGUMENT:
+            case codes.INVALID_ARGUMENT:
                 return InputError(details)
-            case grpc.StatusCode.DEADLINE_EXCEEDED:
+            case codes.UNAUTHENTICATED | codes.PERMISSION_DENIED:
+                return InputError(f"{where} refused the call: {details}")
+            case codes.DEADLINE_EXCEEDED:
                 return DeadlineError(f"{where} did not answer in time")
-            case grpc.StatusCode.RESOURCE_EXHAUSTED:
+            case codes.RESOURCE_EXHAUSTED if "larger than max" in details:
+                return InputError(f"the message is larger than the {self.name} accepts")
+            case codes.RESOURCE_EXHAUSTED:
                 return OverloadedError(f"{where} refused the call: {details}")
-            case grpc.StatusCode.UNAVAILABLE | grpc.StatusCode.CANCELLED:
-                relayed = details.startswith("the ")
-                return UnavailableError(details if relayed else f"{where} is unreachable")
-            case grpc.StatusCode.UNIMPLEMENTED:
+            case codes.UNAVAILABLE if _BAD_CERTIFICATE.search(details):
+                return UntrustedError(
+                    f"{where} has a certificate that is not trusted: check SHOPGLOT_TLS_CA and"
+                    " SHOPGLOT_TLS_SERVER_NAME"
+                )
+            case codes.UNAVAILABLE if details.startswith("the "):  # the server's own words
+                return UnavailableError(details)
+            case codes.UNAVAILABLE if re.search("handshake|closed|reset", details, re.I):
+                return UnavailableError(
+                    f"{where} hung up: it has ended, or its TLS settings differ"
+                )
+            case codes.UNAVAILABLE | codes.CANCELLED:
+                return UnavailableError(f"{where} is unreachable")
+            case codes.UNIMPLEMENTED:
                 return InputError(f"what listens at {self.address} is not a shopglot {self.name}")
         return ShopglotError(f"{where} failed: {details}")
-
-
-class StageClient(Client):
-    def __init__(self, name: str, address: str, timeout: float = STAGE_TIMEOUT) -> None:
-        super().__init__(name, address, timeout)
-        self._status = status_pb2_grpc.StatusServiceStub(self._channel)
-
-    def snapshot(self) -> Snapshot:
-        loaded = self._get_status().snapshot
-        return Snapshot(loaded.fingerprint, tuple(loaded.models), loaded.catalog_language)
-
-    def usage(self) -> Usage:
-        return read_usage(self._get_status().usage)
-
-    def _get_status(self) -> status_pb2.GetStatusResponse:
-        deadline = time.monotonic() + _STATUS_TIMEOUT
-        return self._call(self._status.GetStatus, status_pb2.GetStatusRequest(), deadline)  # type: ignore[no-any-return]

@@ -2,7 +2,25 @@
 
 import json
 import logging
+import os
+import traceback
+from contextvars import ContextVar
 from datetime import UTC, datetime
+
+from .security import Metadata
+
+REQUEST_ID = "x-request-id"
+LOG_BATCH = "x-log-batch"  # asks a stage for a line, so that only the gateway needs the setting
+# The request IDs and the trace of the batch at hand. Calls to a stage pass them on.
+CALL_METADATA: ContextVar[Metadata] = ContextVar("call_metadata", default=())
+
+
+def is_set(variable: str) -> bool:
+    return os.environ.get(variable, "").lower() not in {"", "0", "false"}
+
+
+def logs_queries() -> bool:
+    return is_set("SHOPGLOT_LOG_QUERIES")
 
 
 class _JsonFormatter(logging.Formatter):
@@ -11,14 +29,19 @@ class _JsonFormatter(logging.Formatter):
         self._service = service
 
     def format(self, record: logging.LogRecord) -> str:
-        entry = {
+        entry: dict[str, object] = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname.lower(),
             "service": self._service,
             "message": record.getMessage(),
         }
-        if record.exc_info:
-            entry["exception"] = self.formatException(record.exc_info)
+        if ids := dict(CALL_METADATA.get()).get(REQUEST_ID):
+            entry["request_ids"] = ids.split(",")
+        entry |= getattr(record, "fields", {})
+        if record.exc_info and (error := record.exc_info[1]):
+            # An exception's text often quotes the query that caused it.
+            entry["exception"] = repr(error) if logs_queries() else type(error).__name__
+            entry["traceback"] = "".join(traceback.format_tb(error.__traceback__))
         return json.dumps(entry, ensure_ascii=False)
 
 
@@ -26,4 +49,5 @@ def start_logging(service: str) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_JsonFormatter(service))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.captureWarnings(True)
     logging.getLogger("shopglot").setLevel(logging.INFO)

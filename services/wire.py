@@ -6,7 +6,7 @@ from shopglot.v1 import query_pb2, status_pb2
 
 from ..core.errors import InputError
 from ..core.query import MAX_QUERY_CHARACTERS, Kind, Token
-from ..core.stages import Alternative, Group, Usage
+from ..core.stages import Alternative, Group, Snapshot, Usage
 
 _KINDS = {kind.value: kind for kind in Kind}
 
@@ -50,6 +50,14 @@ def read_groups(messages: Iterable[query_pb2.Group]) -> tuple[Group, ...]:
             for m in messages
         ]
     )
+
+
+def write_snapshot(snapshot: Snapshot) -> status_pb2.Snapshot:
+    return status_pb2.Snapshot(**snapshot._asdict())
+
+
+def read_snapshot(message: status_pb2.Snapshot) -> Snapshot:
+    return Snapshot(message.fingerprint, tuple(message.models), message.catalog_language)
 
 
 def write_usage(usage: Usage) -> status_pb2.Usage:

@@ -1,13 +1,18 @@
 import signal
 import sys
 import time
+from typing import TYPE_CHECKING
 
 from ...assets import DEMO_CATALOG
 from ...core.errors import InputError
 from .. import options
 from ..console import note
 
-_RESTART_PAUSE = 0.5
+if TYPE_CHECKING:
+    from ...pipeline.stack import Stack
+
+_WATCH_SECONDS = 0.2
+_LONGEST_PAUSE = 30.0
 
 
 def up(
@@ -23,18 +28,20 @@ def up(
     glossary: options.Glossary = None,
     device: options.Device = "auto",
     backend: options.Backend = "kernel",
+    swap_folder: options.SwapFolder = None,
 ) -> None:
     """Start the three services and the gateway, until Ctrl-C."""
     from ...pipeline.stack import Stack, StackSettings
-    from ...services.search.index import Index
     from ...services.search.indexer import index_of
 
     if redis and no_cache:
         raise InputError("give --redis or --no-cache, not both")
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: sys.exit(0))
+    catalog = catalog or DEMO_CATALOG
+    index_of(catalog)  # built once, before three children ask for it
     settings = StackSettings(
-        index=Index(index_of(catalog or DEMO_CATALOG)).folder,
+        index=catalog,
         host=host,
         port=port,
         http_port=http_port,
@@ -46,14 +53,27 @@ def up(
         glossary=glossary,
         device=device,
         backend=backend,
+        swap_folder=swap_folder,
     )
     with Stack(settings) as stack:
         print(f"gateway  {stack.address}")
         print(f"http     {stack.http_url}/")
         print(f"cache    {stack.cache_description}", flush=True)
-        while True:
-            time.sleep(_RESTART_PAUSE)
-            for name in stack.ended():
-                status = stack.processes[name].returncode
-                note(f"the {name} ended with status {status}; starting it again")
-                stack.start(name)
+        _keep_running(stack)
+
+
+def _keep_running(stack: "Stack") -> None:
+    """A child that keeps ending is started again less and less often."""
+    restarts: dict[str, tuple[float, float]] = {}  # when the last was, and the pause after it
+    while True:
+        time.sleep(_WATCH_SECONDS)
+        for name in stack.ended():
+            now = time.monotonic()
+            last, pause = restarts.get(name, (now, 0.0))
+            if now - last < pause:
+                continue
+            status = stack.processes[name].returncode
+            note(f"the {name} ended with status {status}; starting it again")
+            stack.start(name)
+            lasted = now - last > 2 * _LONGEST_PAUSE
+            restarts[name] = now, 1.0 if lasted else min(max(2 * pause, 1.0), _LONGEST_PAUSE)

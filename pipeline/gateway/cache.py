@@ -6,6 +6,7 @@ import time
 import zlib
 from collections import OrderedDict
 from collections.abc import Awaitable, Sequence
+from contextlib import suppress
 from typing import Any, Protocol
 
 from ...core.errors import InputError
@@ -15,8 +16,11 @@ log = logging.getLogger(__name__)
 
 TIME_TO_LIVE = 24 * 3600
 _MEMORY_ENTRIES = 100_000
-_TIMEOUT = 0.1
-_RETRY_AFTER = 1.0
+_TIMEOUT = 0.25
+_PROBE_TIMEOUT = 2.0  # time enough to connect
+_PROBE_SECONDS = 0.5
+_PROBE_KEY = b"shopglot:probe"
+_QUIET_SECONDS = 60  # between two lines about damaged entries
 
 
 class Cache(Protocol):
@@ -52,6 +56,8 @@ class MemoryCache:
 
 
 class RedisCache:
+    """After a failure, requests pass Redis by until a probe of its own succeeds."""
+
     name = "redis"
 
     def __init__(self, url: str) -> None:
@@ -66,67 +72,66 @@ class RedisCache:
             raise InputError(
                 "--redis needs a URL that begins redis://, rediss:// or unix://"
             ) from None
-        self._reads, self._writes = _Breaker("reading"), _Breaker("writing")
+        self._readable = True  # a full server still is
+        self._recovery: asyncio.Task[None] | None = None
+        self._quiet_until = 0.0
 
     async def get(self, keys: Sequence[bytes]) -> list[bytes | None]:
-        values = await self._reads.call(self._redis.mget(keys)) if self._reads.closed() else None
+        values = await self._call(self._redis.mget(keys), reads=True) if self._readable else None
         if values is None:
+            metrics.CACHE_ERRORS.inc()
             return [None] * len(keys)
-        return [value and _verified(key, value) for key, value in zip(keys, values, strict=True)]
+        return [
+            None if value is None else self._verified(key, value)
+            for key, value in zip(keys, values, strict=True)
+        ]
 
     async def put(self, entries: Sequence[tuple[bytes, bytes]]) -> None:
-        if self._writes.closed() and not self._reads.failing:
+        if not self._recovery:
             batch = self._redis.pipeline(transaction=False)
             for key, value in entries:
                 batch.set(key, _checksum(key, value) + value, ex=TIME_TO_LIVE)
-            await self._writes.call(batch.execute())
+            if await self._call(batch.execute(), reads=False):
+                return
+        metrics.CACHE_ERRORS.inc()
 
     async def close(self) -> None:
+        if self._recovery:
+            self._recovery.cancel()
         await self._redis.aclose()
 
-
-class _Breaker:
-    """After a failure, calls are skipped for a while, so that a dead server costs no time."""
-
-    def __init__(self, doing: str) -> None:
-        self.failing = False
-        self._doing = doing
-        self._retry_at = 0.0
-
-    def closed(self) -> bool:
-        if self.failing and time.monotonic() < self._retry_at:
-            metrics.CACHE_ERRORS.inc()
-            return False
-        return True
-
-    async def call(self, command: Awaitable[Any]) -> Any:
-        from redis.exceptions import RedisError
-
+    async def _call(self, command: Awaitable[Any], reads: bool) -> Any:
         try:
             async with asyncio.timeout(_TIMEOUT):
-                result = await command
-        except (RedisError, OSError) as error:
-            metrics.CACHE_ERRORS.inc()
-            if not self.failing:
-                log.warning(
-                    "%s Redis failed, so answers are computed: %s",
-                    self._doing,
-                    type(error).__name__,
-                )
-            self.failing, self._retry_at = True, time.monotonic() + _RETRY_AFTER
+                return await command
+        except Exception as error:
+            self._readable &= not reads
+            if not self._recovery:
+                # Only its type: the text may quote the URL, or a command with a query in it.
+                log.warning("Redis failed, so answers are computed: %s", type(error).__name__)
+                self._recovery = asyncio.create_task(self._recover())
             return None
-        if self.failing:
-            log.info("%s Redis works again", self._doing)
-        self.failing = False
-        return result
+
+    async def _recover(self) -> None:
+        while self._recovery:
+            await asyncio.sleep(_PROBE_SECONDS)
+            with suppress(Exception):
+                async with asyncio.timeout(_PROBE_TIMEOUT):
+                    await self._redis.mget([_PROBE_KEY])
+                    self._readable = True
+                    await self._redis.set(_PROBE_KEY, b"", ex=60)
+                self._readable, self._recovery = True, None
+        log.info("Redis works again")
+
+    def _verified(self, key: bytes, stored: bytes) -> bytes | None:
+        if stored[:4] == _checksum(key, stored[4:]):
+            return stored[4:]
+        metrics.CACHE_ERRORS.inc()
+        if time.monotonic() > self._quiet_until:
+            self._quiet_until = time.monotonic() + _QUIET_SECONDS
+            log.warning("Redis holds damaged entries, which are computed again")
+        return None
 
 
 def _checksum(key: bytes, value: bytes) -> bytes:
     return zlib.crc32(value, zlib.crc32(key)).to_bytes(4)
-
-
-def _verified(key: bytes, stored: bytes) -> bytes | None:
-    if stored[:4] == _checksum(key, stored[4:]):
-        return stored[4:]
-    metrics.CACHE_ERRORS.inc()
-    return None

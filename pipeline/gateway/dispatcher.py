@@ -5,44 +5,49 @@ import hashlib
 import logging
 import time
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 
 from shopglot.v1 import gateway_pb2 as messages
 
-from ...core.errors import DeadlineError, OverloadedError, ShopglotError
+from ...core.errors import DeadlineError, InputError, OverloadedError, ShopglotError
 from ...core.folders import code_fingerprint, fingerprint
-from ...core.query import MAX_QUERY_CHARACTERS
 from ...core.stages import MAX_BATCH
 from ...core.text import normalise
 from ..answers import Answer, Query
 from ..pipeline import Pipeline
-from ..wire import read_answer, write_answer
+from ..wire import check_limits, read_answer, write_answer
 from . import metrics
 from .batcher import Batcher
 from .cache import Cache
+from .requests import Request, following_batch
 
 log = logging.getLogger(__name__)
 
 DEFAULT_DEADLINE = 10.0  # for a caller that sets none
 MAX_WAITING = 2048
-_LANES = 3  # one a stage, so that all three can be busy
+LANES = 3  # one a stage, so that all three can be busy
 _MOST_A_BATCH = 64
 
 
 @dataclass(slots=True)
 class _Job:
-    query: Query  # normalised
+    query: Query  # as its first waiter typed it
+    normalised: Query
     searches: bool
-    deadline: float  # its latest waiter's
-    waiters: list[tuple[str, asyncio.Future[messages.Answer]]] = field(default_factory=list)
+    arrived: float
+    deadline: float  # its most patient waiter's
+    waiters: list[tuple[str, asyncio.Future[messages.Answer]]]
+    requests: tuple[Request, ...] = ()  # of the waiters that are being followed
     rewrite: Answer | None = None  # from the cache
     polled: Mapping[str, str] = field(default_factory=dict)  # the fingerprints it was looked up by
 
 
 class Dispatcher:
-    def __init__(self, pipeline: Pipeline, cache: Cache | None) -> None:
-        self.pipeline, self.cache = pipeline, cache
+    def __init__(self, pipeline: Pipeline, cache: Cache | None, threads: Executor) -> None:
+        self.pipeline, self.cache, self._threads = pipeline, cache, threads
+        self.queries = 0
         self._settings = fingerprint(
             pipeline.variants.by_name,
             pipeline.glossary.fingerprint,
@@ -50,31 +55,71 @@ class Dispatcher:
             code_fingerprint(),
         )
         self._in_flight: dict[tuple[Query, bool], _Job] = {}
-        self._threads = ThreadPoolExecutor(_LANES)
         self._lookups = Batcher(self._look_up, lanes=1, most=MAX_BATCH)
-        self._computations = Batcher(self._compute, _LANES, _MOST_A_BATCH)
+        self._computations = Batcher(self._compute, LANES, _MOST_A_BATCH)
         self._writes: Batcher[tuple[bytes, bytes]] = Batcher(self._write, lanes=1, most=MAX_BATCH)
+        self._batch_seconds = 0.0  # a recent maximum
+
+    @property
+    def waiting(self) -> int:
+        return len(self._lookups) + len(self._computations)
+
+    async def answer_all(
+        self,
+        queries: Sequence[Query],
+        deadline: float | None,
+        searches: bool = True,
+        request: Request | None = None,
+    ) -> list[messages.Answer]:
+        """All are taken in, or none."""
+        self._check_room(len(queries))
+        futures = [self.answer(query, deadline, searches, request) for query in queries]
+        try:
+            answers = await asyncio.gather(*futures)
+        finally:
+            for future in futures:
+                future.cancel()  # after one failure, the rest is work for nobody
+        if request:
+            request.answers = answers
+        return answers
 
     def answer(
-        self, query: Query, deadline: float | None, searches: bool = True
+        self,
+        query: Query,
+        deadline: float | None,
+        searches: bool = True,
+        request: Request | None = None,
     ) -> asyncio.Future[messages.Answer]:
         """Each caller has a future of its own, so that one who leaves disturbs no other."""
         future: asyncio.Future[messages.Answer] = asyncio.get_running_loop().create_future()
-        deadline = deadline or time.monotonic() + DEFAULT_DEADLINE
-        text = query.text
-        if len(text) <= MAX_QUERY_CHARACTERS:
-            query = Query(normalise(text), *query[1:])
-        job = None if query.bypass_cache else self._in_flight.get((query, searches))
+        self.queries += 1
+        try:
+            check_limits(query)
+        except InputError as error:
+            metrics.REFUSED.inc()
+            future.set_result(messages.Answer(query=query.text, error=str(error)))
+            return future
+        now = time.monotonic()
+        deadline = deadline or now + DEFAULT_DEADLINE
+        normalised = Query(normalise(query.text), *query[1:])
+        job = None if query.bypass_cache else self._in_flight.get((normalised, searches))
         if job is None:
-            if len(self._computations) >= MAX_WAITING:
-                raise OverloadedError("the gateway is overloaded")
-            job = _Job(query, searches, deadline)
+            self._check_room(1)
+            job = _Job(query, normalised, searches, now, deadline, [(query.text, future)])
             if not query.bypass_cache:
-                self._in_flight[query, searches] = job
+                self._in_flight[normalised, searches] = job
             (self._lookups if self._uses_cache(query) else self._computations).add(job)
-        job.deadline = max(job.deadline, deadline)
-        job.waiters.append((text, future))
+        else:
+            job.deadline = max(job.deadline, deadline)
+            job.waiters.append((query.text, future))
+        if request:
+            job.requests += (request,)
         return future
+
+    def _check_room(self, queries: int) -> None:
+        if self.waiting + queries > MAX_WAITING:
+            metrics.SHED.inc(queries)
+            raise OverloadedError("the gateway is overloaded")
 
     def _uses_cache(self, query: Query) -> bool:
         return self.cache is not None and not (query.bypass_cache or query.explain)
@@ -84,7 +129,7 @@ class Dispatcher:
         polled = {
             stage: snapshot.fingerprint for stage, snapshot in self.pipeline.snapshots.items()
         }
-        found = await self.cache.get([self._key(job.query, polled, job.searches) for job in jobs])
+        found = await self.cache.get([self._key(job, polled, job.searches) for job in jobs])
         missed = []
         for job, value in zip(jobs, found, strict=True):
             if value:
@@ -92,69 +137,97 @@ class Dispatcher:
             else:
                 job.polled = polled
                 missed.append(job)
-        metrics.CACHE_LOOKUPS.labels("hit").inc(len(jobs) - len(missed))
+        metrics.CACHE_HITS.inc(len(jobs) - len(missed))
         if not missed:
             return
-        rewrites = await self.cache.get([self._key(job.query, polled, False) for job in missed])
+        rewrites = await self.cache.get([self._key(job, polled, False) for job in missed])
         for job, value in zip(missed, rewrites, strict=True):
             if value:
                 job.rewrite = read_answer(messages.Answer.FromString(value))
                 job.rewrite.cached = False
-            metrics.CACHE_LOOKUPS.labels("rewrite" if value else "miss").inc()
+            (metrics.CACHE_REWRITES if value else metrics.CACHE_MISSES).inc()
             self._computations.add(job)
 
     async def _compute(self, jobs: list[_Job]) -> None:
-        now, wanted = time.monotonic(), []
-        for job in jobs:
-            if job.deadline > now and not all(future.done() for _, future in job.waiters):
-                wanted.append(job)
-            else:
-                self._finish(job, DeadlineError("the deadline passed in the gateway's queue"))
-        if not wanted:
+        started = time.monotonic()
+        if not (jobs := self._still_wanted(jobs, started)):
             return
-        deadline = max(job.deadline for job in wanted)
+        deadline = max(job.deadline for job in jobs)
         try:
             answers = await asyncio.get_running_loop().run_in_executor(
-                self._threads, self._run, wanted, deadline
+                self._threads, self._run, jobs, deadline
             )
+            written = [
+                write_answer(answer, job.query.details or not job.searches)
+                for job, answer in zip(jobs, answers, strict=True)
+            ]
         except Exception as error:
-            self._fail(wanted, error, deadline)
+            self._fail(jobs, error, deadline)
             return
-        for job, answer in zip(wanted, answers, strict=True):
-            self._finish(job, write_answer(answer, job.query.details or not job.searches))
+        for job, answer, message in zip(jobs, answers, written, strict=True):
+            self._finish(job, message)
             if self._uses_cache(job.query) and not (answer.degraded or answer.error):
                 self._remember(job, answer)
-        _observe(answers)
+        asyncio.get_running_loop().call_soon(self._observe, jobs, answers, started)
+
+    def _still_wanted(self, jobs: list[_Job], now: float) -> list[_Job]:
+        # Behind a backlog, the oldest jobs are all about to expire: working on them would only
+        # age the rest, and nothing would be answered in time.
+        done_by = now + self._batch_seconds * bool(self._computations)
+        wanted = []
+        for job in jobs:
+            if job.deadline > done_by and not all(future.done() for _, future in job.waiters):
+                wanted.append(job)
+            else:
+                metrics.EXPIRED.inc()
+                self._finish(job, DeadlineError("the deadline passed in the gateway's queue"))
+        return wanted
 
     def _run(self, jobs: Sequence[_Job], deadline: float) -> list[Answer]:
-        fresh = iter(
-            self.pipeline.rewrite_batch([j.query for j in jobs if not j.rewrite], deadline)
-        )
-        answers = [job.rewrite or next(fresh) for job in jobs]
-        searched = [at for at, job in enumerate(jobs) if job.searches]
-        self.pipeline.retrieve(
-            [jobs[at].query for at in searched], [answers[at] for at in searched], deadline
-        )
+        requests = [request for job in jobs for request in job.requests]
+        with following_batch(requests) if requests else nullcontext():
+            fresh = iter(
+                self.pipeline.rewrite_batch([j.query for j in jobs if not j.rewrite], deadline)
+            )
+            answers = [job.rewrite or next(fresh) for job in jobs]
+            searched = [at for at, job in enumerate(jobs) if job.searches]
+            self.pipeline.retrieve(
+                [jobs[at].query for at in searched], [answers[at] for at in searched], deadline
+            )
         return answers
+
+    def _observe(self, jobs: Sequence[_Job], answers: Sequence[Answer], started: float) -> None:
+        now = time.monotonic()
+        self._batch_seconds = max(min(now - started, 1.0), 0.8 * self._batch_seconds)
+        metrics.QUEUE_SECONDS.observe(started - jobs[0].arrived)
+        for job, answer in zip(jobs, answers, strict=True):
+            metrics.ANSWER_SECONDS.observe(now - job.arrived)
+            if answer.degraded:
+                metrics.DEGRADED.inc(len(job.waiters))
+            if answer.error:
+                metrics.REFUSED.inc(len(job.waiters))
 
     def _fail(self, jobs: Sequence[_Job], error: Exception, deadline: float) -> None:
         if not isinstance(error, ShopglotError):
             log.error("a batch failed", exc_info=error)
             error = ShopglotError("internal error")
+        late = isinstance(error, DeadlineError)
         for job in jobs:
-            if isinstance(error, DeadlineError) and job.deadline > deadline:
+            if late and job.deadline > deadline:
                 self._computations.add(job)  # a more patient caller joined it meanwhile
             else:
+                (metrics.EXPIRED if late else metrics.UNANSWERED).inc(len(job.waiters))
                 self._finish(job, error)
 
     def _finish(self, job: _Job, outcome: messages.Answer | ShopglotError) -> None:
         if not job.query.bypass_cache:
-            del self._in_flight[job.query, job.searches]
+            del self._in_flight[job.normalised, job.searches]
         for text, future in job.waiters:
             if future.done():
                 continue
             if isinstance(outcome, ShopglotError):
-                future.set_exception(outcome)
+                # A copy, or one traceback would grow by every waiter's frames.
+                future.set_exception(type(outcome)(str(outcome)))
                 continue
             answer = outcome
             if len(job.waiters) > 1:
@@ -169,27 +242,18 @@ class Dispatcher:
         kept = replace(answer, query="", cached=True, timings_ms={})
         if job.searches:
             result = write_answer(kept, job.query.details)
-            self._writes.add((self._key(job.query, fingerprints, True), result.SerializeToString()))
+            self._writes.add((self._key(job, fingerprints, True), result.SerializeToString()))
         if not job.rewrite:
             rewrite = write_answer(replace(kept, product_ids=(), titles=()), with_groups=True)
-            self._writes.add(
-                (self._key(job.query, fingerprints, False), rewrite.SerializeToString())
-            )
+            self._writes.add((self._key(job, fingerprints, False), rewrite.SerializeToString()))
 
     async def _write(self, entries: list[tuple[bytes, bytes]]) -> None:
         assert self.cache
         await self.cache.put(entries)
 
-    def _key(self, query: Query, fingerprints: Mapping[str, str], searches: bool) -> bytes:
+    def _key(self, job: _Job, fingerprints: Mapping[str, str], searches: bool) -> bytes:
+        query = job.normalised
         parts = [self._settings, fingerprints["corrector"], fingerprints["translator"], *query[:3]]
         if searches:
             parts += [fingerprints["search"], str(query.details)]
         return b"shopglot:" + hashlib.blake2b(ascii(parts).encode(), digest_size=16).digest()
-
-
-def _observe(answers: Sequence[Answer]) -> None:
-    metrics.BATCH_SIZE.observe(len(answers))
-    metrics.DEGRADED.inc(sum(answer.degraded for answer in answers))
-    timings = {stage: ms for answer in answers for stage, ms in answer.timings_ms.items()}
-    for stage, milliseconds in timings.items():
-        metrics.STAGE_SECONDS.labels(stage).observe(milliseconds / 1000)

@@ -3,49 +3,57 @@
 import asyncio
 import logging
 from collections.abc import Callable
-from typing import TypeVar
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
-from ...core.errors import UnavailableError
+from ...core.errors import InputError, ShopglotError, UnavailableError
 from ...core.glossary import Glossary
-from ...core.stages import Usage
-from ...services.client import StageClient
 from ...services.corrector.client import CorrectorClient
 from ...services.search.client import SearchClient
-from ...services.server import usage_of
+from ...services.server import free_replaced, usage_of
+from ...services.sources import INDEX
+from ...services.stage_client import StageClient
 from ...services.translator.client import TranslatorClient
+from ...services.wire import read_usage
 from ..answers import Query
 from ..client import Description
 from ..pipeline import Pipeline
+from ..routes import Routes
 from ..variants import Variants
+from . import metrics
 from .cache import Cache
-from .dispatcher import Dispatcher
+from .dispatcher import DEFAULT_DEADLINE, LANES, Dispatcher
+from .swapping import swapping
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 
 POLL_SECONDS = 1.0  # how long the cache may answer for a snapshot that a stage has replaced
+_RETRY_SECONDS = 0.1
 
 
 class Gateway:
     def __init__(
         self,
         addresses: tuple[str, str, str],
-        variants: Variants,
-        glossary: Glossary,
+        read_settings: Callable[[], tuple[Variants, Glossary]],
         lang: str,
         cache: Cache | None,
     ) -> None:
         """`addresses` are the corrector's, the translator's and search's."""
+        self._read_settings, self._settings = read_settings, read_settings()
+        self._lang, self._cache = lang, cache
         corrector, translator, search = addresses
-        self._clients = (
+        self._stages = (
             CorrectorClient(corrector),
             TranslatorClient(translator),
             SearchClient(search),
         )
-        self._settings = variants, glossary, lang
-        self._cache = cache
+        self.clients: dict[str, StageClient] = {client.name: client for client in self._stages}
+        self._threads = ThreadPoolExecutor(LANES)
         self._dispatcher: Dispatcher | None = None
-        self._polling: asyncio.Task[None] | None = None
+        self._polls: list[asyncio.Task[None]] = []
+        self._changing = asyncio.Lock()
+        self._changes = 0
 
     @property
     def dispatcher(self) -> Dispatcher:
@@ -53,14 +61,20 @@ class Gateway:
             raise UnavailableError("the gateway is still starting")
         return self._dispatcher
 
+    @property
+    def queries(self) -> int:
+        return self._dispatcher.queries if self._dispatcher else 0
+
+    @property
+    def waiting(self) -> int:
+        return self._dispatcher.waiting if self._dispatcher else 0
+
     async def start(self) -> None:
         """Wait for all three stages, and send a real query through them."""
         waiting_for = ""
         while True:
             try:
-                pipeline = await asyncio.to_thread(Pipeline, *self._clients, *self._settings)
-                pipeline.routes.find("", "")
-                dispatcher = Dispatcher(pipeline, self._cache)
+                dispatcher = await self._new_dispatcher(self._settings)
                 if not (
                     await dispatcher.answer(Query("warm up", bypass_cache=True), None)
                 ).degraded:
@@ -69,47 +83,77 @@ class Gateway:
                 if waiting_for != str(error):
                     waiting_for = str(error)
                     log.info("waiting: %s", error)
-            await asyncio.sleep(0.1)
+            await asyncio.sleep(_RETRY_SECONDS)
         if self._cache:
             await self._cache.get([b"shopglot:warm-up"])  # connects, or logs why not
         self._dispatcher = dispatcher
-        self._polling = asyncio.create_task(self._poll(pipeline))
+        self._polls = [asyncio.create_task(self._poll(client)) for client in self._stages]
 
     async def close(self) -> None:
-        if self._polling:
-            self._polling.cancel()
+        for poll in self._polls:
+            poll.cancel()
         if self._cache:
             await self._cache.close()
 
     async def describe(self) -> Description:
         pipeline = self.dispatcher.pipeline
-        reports: dict[str, Usage] = await self._ask_each(StageClient.usage)
+        await asyncio.gather(*(self._refresh(c) for c in self._stages if c.statuses))
+        usage = [read_usage(s.usage) for c in self._stages for s in c.statuses.values()]
+        snapshots = pipeline.snapshots
         return Description(
             pipeline.routes.languages,
             list(pipeline.routes.variants),
             self._cache.name if self._cache else "none",
-            [usage_of("gateway"), *reports.values()],
-            {stage: snapshot.fingerprint for stage, snapshot in pipeline.snapshots.items()},
+            [usage_of("gateway"), *usage],
+            {stage: snapshot.fingerprint for stage, snapshot in snapshots.items()},
+            {model: stage for stage, snapshot in snapshots.items() for model in snapshot.models},
         )
 
-    async def _poll(self, pipeline: Pipeline) -> None:
-        down: set[str] = set()
-        while True:
-            await asyncio.sleep(POLL_SECONDS)
-            snapshots = await self._ask_each(StageClient.snapshot)
-            pipeline.adopt(snapshots)
-            was_down, down = down, pipeline.stages.keys() - snapshots.keys()
-            for stage in down - was_down:
-                log.warning("the %s is down", stage)
-            for stage in was_down - down:
-                log.info("the %s is back", stage)
+    async def swap(self, name: str, replacement: str) -> None:
+        snapshots = self.dispatcher.pipeline.snapshots
+        holders = [c for c in self._stages if name in (INDEX, *snapshots[c.name].models)]
+        if not holders:
+            raise InputError(f"{name[:80]!r} is neither a loaded model nor {INDEX!r}")
+        await self._change(holders, name, replacement)
 
-    async def _ask_each(self, ask: Callable[[StageClient], T]) -> dict[str, T]:
-        """The answers of the stages that gave one."""
-        calls = (asyncio.to_thread(ask, client) for client in self._clients)
-        answers = await asyncio.gather(*calls, return_exceptions=True)
-        return {
-            client.name: answer
-            for client, answer in zip(self._clients, answers, strict=True)
-            if not isinstance(answer, BaseException)
-        }
+    async def reload(self, stages: bool = False) -> None:
+        """Read the variants and the glossary again, and have the stages reload too if asked."""
+        await self._change(list(self._stages) if stages else [], "", "")
+
+    async def _change(self, stages: list[StageClient], name: str, replacement: str) -> None:
+        async with self._changing:
+            old = self.dispatcher
+            try:
+                settings = self._settings if name else await asyncio.to_thread(self._read_settings)
+                async with swapping(stages, name, replacement) as prepared:
+                    snapshots = old.pipeline.snapshots | prepared
+                    Routes(settings[0].by_name, snapshots, self._lang).find("", "")
+                self._changes += 1
+                new = await self._new_dispatcher(settings)
+            except ShopglotError:
+                metrics.SWAPS.labels("refused").inc()
+                raise
+            new.queries = old.queries
+            # The old dispatcher finishes what it has taken in, under its own cache keys.
+            self._dispatcher, self._settings = new, settings
+            self._changes += 1
+        metrics.SWAPS.labels("done").inc()
+        log.info("%s", f"swapped {name} for {replacement}" if name else "reloaded")
+        asyncio.get_running_loop().call_later(DEFAULT_DEADLINE, free_replaced)
+
+    async def _new_dispatcher(self, settings: tuple[Variants, Glossary]) -> Dispatcher:
+        pipeline = await asyncio.to_thread(Pipeline, *self._stages, *settings, self._lang)
+        pipeline.routes.find("", "")
+        return Dispatcher(pipeline, self._cache, self._threads)
+
+    async def _poll(self, client: StageClient) -> None:
+        while True:
+            await asyncio.sleep(POLL_SECONDS if client.statuses else _RETRY_SECONDS)
+            await self._refresh(client)
+
+    async def _refresh(self, client: StageClient) -> None:
+        changes = self._changes
+        with suppress(ShopglotError):  # each replica logs its own coming and going
+            snapshot = await asyncio.to_thread(client.snapshot)
+            if changes == self._changes:  # or it may be from before a swap
+                self.dispatcher.pipeline.adopt({client.name: snapshot})

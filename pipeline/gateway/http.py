@@ -15,10 +15,12 @@ from ...core.errors import (
     ShopglotError,
     UnavailableError,
 )
+from ...services.logs import REQUEST_ID
 from ..answers import Query
 from ..wire import read_answer
 from .gateway import Gateway
 from .playground import add_playground
+from .requests import FOLLOWING, following
 
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
@@ -33,12 +35,21 @@ _FLAGS = {"": True, "1": True, "true": True, "0": False, "false": False}
 
 def make_app(gateway: Gateway, is_serving: Callable[[], bool]) -> web.Application:
     async def answer(request: web.Request, searches: bool) -> web.Response:
-        query = _read_query(request)
-        found = read_answer(await gateway.dispatcher.answer(query, None, searches))
+        query, dispatcher, headers = _read_query(request), gateway.dispatcher, {}
+        if FOLLOWING:
+            given = {name.lower(): value for name, value in request.headers.items()}
+            with following(request.path, given) as followed:
+                [message] = await dispatcher.answer_all([query], None, searches, followed)
+            headers[REQUEST_ID] = followed.id
+        else:
+            message = await dispatcher.answer(query, None, searches)
+        found = read_answer(message)
         fields = found.to_json(details=query.details or not searches)
         if not searches:
             fields = {k: v for k, v in fields.items() if k not in {"product_ids", "titles"}}
-        return _json(fields, 400 if found.error else 200)
+        response = _json(fields, 400 if found.error else 200)
+        response.headers.update(headers)
+        return response
 
     async def search(request: web.Request) -> web.Response:
         return await answer(request, searches=True)

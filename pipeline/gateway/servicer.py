@@ -1,15 +1,19 @@
 """The gateway's gRPC face."""
 
 import asyncio
+from collections.abc import Sequence
 
 from shopglot.v1 import gateway_pb2 as messages
+from shopglot.v1 import swap_pb2
 
 from ...core.errors import InputError
 from ...core.stages import MAX_BATCH
-from ...services.server import Context, deadline_of, handler
+from ...services.logs import REQUEST_ID
+from ...services.server import Context, deadline_of, handler, headers_of
 from ...services.wire import write_usage
 from ..wire import read_query
 from .gateway import Gateway
+from .requests import FOLLOWING, following
 
 
 class GatewayServicer:
@@ -36,9 +40,8 @@ class GatewayServicer:
             raise InputError(
                 f"the batch has {len(request.queries)} queries; the limit is {MAX_BATCH}"
             )
-        dispatcher, deadline = self._gateway.dispatcher, deadline_of(context)
-        answers = [dispatcher.answer(read_query(query), deadline) for query in request.queries]
-        return messages.BatchSearchResponse(answers=await asyncio.gather(*answers))
+        answers = await self._answer_all("BatchSearch", request.queries, context, True)
+        return messages.BatchSearchResponse(answers=answers)
 
     @handler
     async def Describe(
@@ -51,14 +54,49 @@ class GatewayServicer:
             cache=found.cache,
             usage=map(write_usage, found.usage),
             fingerprints=found.fingerprints,
+            models=found.models,
         )
 
     async def _answer(
         self, query: messages.Query, context: Context, searches: bool
     ) -> messages.Answer:
-        answer = await self._gateway.dispatcher.answer(
-            read_query(query), deadline_of(context), searches
-        )
+        if FOLLOWING:
+            method = "Search" if searches else "Rewrite"
+            [answer] = await self._answer_all(method, [query], context, searches)
+        else:
+            answer = await self._gateway.dispatcher.answer(
+                read_query(query), deadline_of(context), searches
+            )
         if answer.error:
             raise InputError(answer.error)
         return answer
+
+    async def _answer_all(
+        self, method: str, asked: Sequence[messages.Query], context: Context, searches: bool
+    ) -> list[messages.Answer]:
+        dispatcher, deadline = self._gateway.dispatcher, deadline_of(context)
+        queries = [read_query(query) for query in asked]
+        if not FOLLOWING:
+            return await dispatcher.answer_all(queries, deadline, searches)
+        with following(method, headers_of(context)) as request:
+            context.set_trailing_metadata(((REQUEST_ID, request.id),))
+            return await dispatcher.answer_all(queries, deadline, searches, request)
+
+
+class SwapServicer:
+    """Shielded, so that a caller who leaves cannot stop a swap half way."""
+
+    def __init__(self, gateway: Gateway) -> None:
+        self._gateway = gateway
+
+    @handler
+    async def Swap(self, request: swap_pb2.SwapRequest, context: Context) -> swap_pb2.SwapResponse:
+        await asyncio.shield(self._gateway.swap(request.name, request.replacement))
+        return swap_pb2.SwapResponse(fingerprints=(await self._gateway.describe()).fingerprints)
+
+    @handler
+    async def Reload(
+        self, request: swap_pb2.ReloadRequest, context: Context
+    ) -> swap_pb2.ReloadResponse:
+        await asyncio.shield(self._gateway.reload(stages=True))
+        return swap_pb2.ReloadResponse(fingerprints=(await self._gateway.describe()).fingerprints)

@@ -6,14 +6,13 @@ from shopglot.v1 import search_pb2 as messages
 from shopglot.v1.search_pb2_grpc import SearchServiceStub
 
 from ...core.stages import Hits, Reply, SearchTask
-from ..client import StageClient
+from ..stage_client import StageClient
 from ..wire import write_groups
 
 
 class SearchClient(StageClient):
     def __init__(self, address: str) -> None:
-        super().__init__("search", address)
-        self._stub = SearchServiceStub(self._channel)
+        super().__init__("search", address, SearchServiceStub)
 
     def run(self, tasks: Sequence[SearchTask], deadline: float | None = None) -> Reply[Hits]:
         request = messages.RetrieveRequest(
@@ -24,7 +23,7 @@ class SearchClient(StageClient):
                 for text, groups, titles, explain in tasks
             ]
         )
-        response = self._call(self._stub.Retrieve, request, deadline)
+        response = self._call("Retrieve", request, deadline)
         hits = [
             Hits(tuple(found.product_ids), tuple(found.titles), tuple(found.notes))
             for found in response.hits

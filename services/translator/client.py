@@ -6,14 +6,13 @@ from shopglot.v1 import translator_pb2 as messages
 from shopglot.v1.translator_pb2_grpc import TranslatorServiceStub
 
 from ...core.stages import Reply, Translation, TranslationTask
-from ..client import StageClient
+from ..stage_client import StageClient
 from ..wire import read_groups, write_tokens
 
 
 class TranslatorClient(StageClient):
     def __init__(self, address: str) -> None:
-        super().__init__("translator", address)
-        self._stub = TranslatorServiceStub(self._channel)
+        super().__init__("translator", address, TranslatorServiceStub)
 
     def run(
         self, tasks: Sequence[TranslationTask], deadline: float | None = None
@@ -30,7 +29,7 @@ class TranslatorClient(StageClient):
                 for tokens, model, phrases, beam, explain in tasks
             ]
         )
-        response = self._call(self._stub.Translate, request, deadline)
+        response = self._call("Translate", request, deadline)
         translations = [
             Translation(
                 found.text, read_groups(found.groups), found.model_tokens, tuple(found.notes)

@@ -104,8 +104,15 @@ class DescribeRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class DescribeResponse(_message.Message):
-    __slots__ = ("languages", "variants", "cache", "usage", "fingerprints")
+    __slots__ = ("languages", "variants", "cache", "usage", "fingerprints", "models")
     class FingerprintsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    class ModelsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
         VALUE_FIELD_NUMBER: _ClassVar[int]
@@ -117,9 +124,11 @@ class DescribeResponse(_message.Message):
     CACHE_FIELD_NUMBER: _ClassVar[int]
     USAGE_FIELD_NUMBER: _ClassVar[int]
     FINGERPRINTS_FIELD_NUMBER: _ClassVar[int]
+    MODELS_FIELD_NUMBER: _ClassVar[int]
     languages: _containers.RepeatedScalarFieldContainer[str]
     variants: _containers.RepeatedScalarFieldContainer[str]
     cache: str
     usage: _containers.RepeatedCompositeFieldContainer[_status_pb2.Usage]
     fingerprints: _containers.ScalarMap[str, str]
-    def __init__(self, languages: _Optional[_Iterable[str]] = ..., variants: _Optional[_Iterable[str]] = ..., cache: _Optional[str] = ..., usage: _Optional[_Iterable[_Union[_status_pb2.Usage, _Mapping]]] = ..., fingerprints: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    models: _containers.ScalarMap[str, str]
+    def __init__(self, languages: _Optional[_Iterable[str]] = ..., variants: _Optional[_Iterable[str]] = ..., cache: _Optional[str] = ..., usage: _Optional[_Iterable[_Union[_status_pb2.Usage, _Mapping]]] = ..., fingerprints: _Optional[_Mapping[str, str]] = ..., models: _Optional[_Mapping[str, str]] = ...) -> None: ...

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18shopglot/v1/status.proto\x12\x0bshopglot.v1\"\x12\n\x10GetStatusRequest\"_\n\x11GetStatusResponse\x12\'\n\x08snapshot\x18\x01 \x01(\x0b\x32\x15.shopglot.v1.Snapshot\x12!\n\x05usage\x18\x02 \x01(\x0b\x32\x12.shopglot.v1.Usage\"I\n\x08Snapshot\x12\x13\n\x0b\x66ingerprint\x18\x01 \x01(\t\x12\x0e\n\x06models\x18\x02 \x03(\t\x12\x18\n\x10\x63\x61talog_language\x18\x03 \x01(\t\"R\n\x05Usage\x12\x0f\n\x07service\x18\x01 \x01(\t\x12\x10\n\x08instance\x18\x02 \x01(\t\x12\x13\n\x0b\x63pu_seconds\x18\x03 \x01(\x01\x12\x11\n\trss_bytes\x18\x04 \x01(\x04\x32[\n\rStatusService\x12J\n\tGetStatus\x12\x1d.shopglot.v1.GetStatusRequest\x1a\x1e.shopglot.v1.GetStatusResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18shopglot/v1/status.proto\x12\x0bshopglot.v1\"\x12\n\x10GetStatusRequest\"p\n\x11GetStatusResponse\x12\'\n\x08snapshot\x18\x01 \x01(\x0b\x32\x15.shopglot.v1.Snapshot\x12!\n\x05usage\x18\x02 \x01(\x0b\x32\x12.shopglot.v1.Usage\x12\x0f\n\x07\x62\x61tches\x18\x03 \x01(\r\"I\n\x08Snapshot\x12\x13\n\x0b\x66ingerprint\x18\x01 \x01(\t\x12\x0e\n\x06models\x18\x02 \x03(\t\x12\x18\n\x10\x63\x61talog_language\x18\x03 \x01(\t\"R\n\x05Usage\x12\x0f\n\x07service\x18\x01 \x01(\t\x12\x10\n\x08instance\x18\x02 \x01(\t\x12\x13\n\x0b\x63pu_seconds\x18\x03 \x01(\x01\x12\x11\n\trss_bytes\x18\x04 \x01(\x04\x32[\n\rStatusService\x12J\n\tGetStatus\x12\x1d.shopglot.v1.GetStatusRequest\x1a\x1e.shopglot.v1.GetStatusResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,11 +34,11 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETSTATUSREQUEST']._serialized_start=41
   _globals['_GETSTATUSREQUEST']._serialized_end=59
   _globals['_GETSTATUSRESPONSE']._serialized_start=61
-  _globals['_GETSTATUSRESPONSE']._serialized_end=156
-  _globals['_SNAPSHOT']._serialized_start=158
-  _globals['_SNAPSHOT']._serialized_end=231
-  _globals['_USAGE']._serialized_start=233
-  _globals['_USAGE']._serialized_end=315
-  _globals['_STATUSSERVICE']._serialized_start=317
-  _globals['_STATUSSERVICE']._serialized_end=408
+  _globals['_GETSTATUSRESPONSE']._serialized_end=173
+  _globals['_SNAPSHOT']._serialized_start=175
+  _globals['_SNAPSHOT']._serialized_end=248
+  _globals['_USAGE']._serialized_start=250
+  _globals['_USAGE']._serialized_end=332
+  _globals['_STATUSSERVICE']._serialized_start=334
+  _globals['_STATUSSERVICE']._serialized_end=425
 # @@protoc_insertion_point(module_scope)

@@ -11,12 +11,14 @@ class GetStatusRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class GetStatusResponse(_message.Message):
-    __slots__ = ("snapshot", "usage")
+    __slots__ = ("snapshot", "usage", "batches")
     SNAPSHOT_FIELD_NUMBER: _ClassVar[int]
     USAGE_FIELD_NUMBER: _ClassVar[int]
+    BATCHES_FIELD_NUMBER: _ClassVar[int]
     snapshot: Snapshot
     usage: Usage
-    def __init__(self, snapshot: _Optional[_Union[Snapshot, _Mapping]] = ..., usage: _Optional[_Union[Usage, _Mapping]] = ...) -> None: ...
+    batches: int
+    def __init__(self, snapshot: _Optional[_Union[Snapshot, _Mapping]] = ..., usage: _Optional[_Union[Usage, _Mapping]] = ..., batches: _Optional[int] = ...) -> None: ...
 
 class Snapshot(_message.Message):
     __slots__ = ("fingerprint", "models", "catalog_language")
