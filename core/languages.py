@@ -33,6 +33,11 @@ class Language:
     spelled_out: dict[str, str]  # how a letter is typed on a keyboard that lacks it
     compound_links: tuple[str, ...]  # empty unless compounds are written as one word
 
+    def relatives(self, word: str) -> list[str]:
+        """What `word` would be a regular form of."""
+        forms = (word.removesuffix(end) + base for end, base in self.endings if word.endswith(end))
+        return [form for form in forms if len(form) > _SHORTEST_PART]
+
     def halves(self, word: str) -> Iterator[tuple[str, str, str]]:
         """Each way to read `word` as a compound: first part, link, second part."""
         if len(word) <= _LONGEST_COMPOUND:

@@ -36,7 +36,13 @@ class Word(NamedTuple):
 
 
 class LanguageModel:
-    def __init__(self, language: Language, shares: Sequence[tuple[Lexicon, float]], spelling: SpellingModel, unlisted_share: float) -> None:
+    def __init__(
+        self,
+        language: Language,
+        shares: Sequence[tuple[Lexicon, float]],
+        spelling: SpellingModel,
+        unlisted_share: float,
+    ) -> None:
         """The catalog's lexicon comes last."""
         self.lexicons = [lexicon for lexicon, _ in shares]
         self._shares = [share for _, share in shares]
@@ -70,9 +76,12 @@ class LanguageModel:
     def relatives(self, text: str) -> list[str]:
         """The listed words that `text` would be a regular form of."""
         language, own = self._language, self.lexicons[0]
-        related = [text.removesuffix(end) + base for end, base in language.endings if text.endswith(end)]
-        related += [text.removeprefix(prefix) for prefix in language.prefixes if text.startswith(prefix)]
-        return [word for word in related if len(word) > 3 and word in own.ids]
+        bare = (
+            text.removeprefix(prefix) for prefix in language.prefixes if text.startswith(prefix)
+        )
+        return [
+            word for word in (*language.relatives(text), *bare) if len(word) > 3 and word in own.ids
+        ]
 
     def _compound_probability(self, text: str) -> float:
         """Of the likeliest two words that make up `text`."""
@@ -82,8 +91,11 @@ class LanguageModel:
 
     def _look_up(self, text: str) -> Word:
         counts = [lexicon.count(text) for lexicon in self.lexicons]
+        ids = [lexicon.ids.get(text, -1) for lexicon in self.lexicons]
         if not any(counts[:-1]):
             counts[-1] = max(counts[-1] - _CATALOG_DOUBT, 0)
+            if counts[-1] < 1:
+                ids[-1] = -1  # one title's typo must not be vouched for by that title's next word
         by_lexicon = tuple(count / total for count, total in zip(counts, self._totals, strict=True))
         weighted = [share * alone for share, alone in zip(self._shares, by_lexicon, strict=True)]
         listed = sum(weighted)
@@ -97,7 +109,7 @@ class LanguageModel:
             text,
             listed + unlisted,
             listed > 0,
-            tuple(lexicon.ids.get(text, -1) for lexicon in self.lexicons),
+            tuple(ids),
             by_lexicon,
             tuple(part / (listed or 1) for part in weighted),
         )

@@ -24,7 +24,6 @@ LACKING_WEIGHT = 0.5
 ABSENT = 0.05
 APART = 0.6
 SENSE_POWER = 0.3
-RARITY_CAP = 1.0
 _IDENTIFIER_WEIGHT = 1e4  # above any sum of words
 _LEAST_SENSE = 0.04
 _LEAST_EXCLUDED = 0.5
@@ -129,8 +128,8 @@ class Planner:
                 continue
             scale = trust * (weight / top) ** SENSE_POWER
             # An unlikely sense must not win by being a rarer word, or by having more words.
-            if likeliest.strength and sense.strength > RARITY_CAP * likeliest.strength:
-                scale *= RARITY_CAP * likeliest.strength / sense.strength
+            if likeliest.strength and sense.strength > likeliest.strength:
+                scale *= likeliest.strength / sense.strength
             member = tuple(
                 (term, max(scale * value, _SMALLEST_WEIGHT))
                 for term, value in sense.words + sense.extras

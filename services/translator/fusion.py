@@ -30,6 +30,8 @@ WORD_BY_WORD = 0.25  # of a phrase's literal translation
 _TEMPERATURE = 1.5
 _MOST_ALTERNATIVES = 6
 _LEAST_WEIGHT = 0.03
+BRAND_WEIGHT = 0.1  # at least, for reading a word as the catalog's brand
+_DENIALS = frozenset({"free", "no", "non", "without"})
 
 
 class Reading(NamedTuple):
@@ -65,10 +67,31 @@ class Fusion:
         total = sum(math.exp((r.score - readings[0].score) / _TEMPERATURE) for r in readings)
         shares = [math.exp((r.score - readings[0].score) / _TEMPERATURE) / total for r in readings]
         groups = [
-            Group(span.source, self._weighed(at, span, options[at], readings, shares), span.negated)
+            self._named_thing(at, span, readings)
+            or Group(
+                span.source, self._weighed(at, span, options[at], readings, shares), span.negated
+            )
             for at, span in enumerate(spans)
         ]
-        return readings[0].text if readings else self._composed(groups), _with_units(groups)
+        text = self._completed(readings[0], groups) if readings else self._composed(groups)
+        return text, _with_units(groups)
+
+    def _named_thing(self, at: int, span: Span, readings: Sequence[Reading]) -> Group | None:
+        """`ohne kabel` excludes nothing if the model makes it `cordless`."""
+        if not (span.negated and readings and at in readings[0].dropped and readings[0].invented):
+            return None
+        if not _DENIALS.isdisjoint(readings[0].text.split()):
+            return None
+        return Group(span.source, (Alternative(" ".join(readings[0].invented), 1),))
+
+    def _completed(self, reading: Reading, groups: Sequence[Group]) -> str:
+        """With the spans that the model left out, not just put in other words."""
+        if reading.invented:
+            return reading.text
+        lost = [groups[at] for at in reading.dropped]
+        before = self._composed([group for group in lost if not group.negated])
+        after = self._composed([group for group in lost if group.negated])
+        return f"{before} {reading.text} {after}".strip()
 
     def _options(self, span: Span) -> dict[str, float]:
         options = dict(span.translations)
@@ -115,12 +138,16 @@ class Fusion:
             for text in options:
                 if self._stems(text) <= reading.stems:
                     weights[text] += share
-            if at in reading.dropped and reading.invented and not span.copied:
+            if at in reading.dropped and reading.invented and not (span.copied or span.negated):
                 text = " ".join(reading.invented)
                 proposed[text] = proposed.get(text, 0) + share / len(reading.dropped) ** 2
         weights = {text: weight * options[text] for text, weight in weights.items()}
         for text, share in proposed.items():
             weights[text] = max(weights.get(text, 0), NEURAL_ONLY * UNSUPPORTED * share)
+        if span.brand:
+            weights[span.brand] = max(
+                weights.get(span.brand, 0), BRAND_WEIGHT * max(weights.values())
+            )
         ranked = sorted(weights.items(), key=lambda item: -item[1])[:_MOST_ALTERNATIVES]
         top = ranked[0][1]
         # Rounded, so that float noise from a query's batch mates cannot reorder its results.

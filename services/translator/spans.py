@@ -16,8 +16,9 @@ from .masked import copy_of
 
 Translations = tuple[tuple[str, float], ...]
 
-BRAND_COPY = 0.15  # the probability that a word with a translation is the catalog's brand
-CATALOG_COPY = 0.3  # that a word known only to a dictionary is the catalog's English word
+CATALOG_COPY = (
+    0.3  # the probability that a word known only to a dictionary is the catalog's English word
+)
 _SHORTEST_PART = 3
 _LONGEST_COMPOUND = 48
 _PART_COST = 2.5
@@ -31,6 +32,7 @@ class Span(NamedTuple):
     evidence: int = 99  # about how many shop texts vouch for the translations
     negated: bool = False
     within: tuple["Span", ...] = ()  # a phrase's words, each on its own
+    brand: str = ""  # the catalog's brand that the word may also be
 
     @property
     def copied(self) -> bool:
@@ -46,7 +48,7 @@ class Segmenter:
         self._pieces = lru_cache(maxsize=1 << 14)(self._split)
 
     def prepared(self, tokens: Sequence[Token]) -> list[Token]:
-        """With unknown compounds and `24pulgadas` taken apart, and `ue` read as `ü`."""
+        """With what the table lacks put in its terms: rare forms, compounds, `24pulgadas`, `ue`."""
         return [
             token._replace(text=text, kind=kind, gap=" " if at else token.gap)
             for token in tokens
@@ -110,13 +112,12 @@ class Segmenter:
             return Span(word, ((word, 1),), "unknown", 0)
         translations = dict(entry.translations)
         if self._catalog.count(copy):
-            doubt = CATALOG_COPY / (1 + entry.evidence)
-            share = max(
-                doubt, BRAND_COPY * (copy in self._catalog.brands) / (1 + entry.evidence / 10)
-            )
+            share = CATALOG_COPY / (1 + entry.evidence)
             translations[copy] = max(translations.get(copy, 0), share)
         ranked = sorted(translations.items(), key=lambda item: -item[1])
-        return Span(word, tuple(ranked), "word", entry.evidence)
+        return Span(
+            word, tuple(ranked), "word", entry.evidence, brand=copy * (copy in self._catalog.brands)
+        )
 
     def _key(self, word: str) -> str:
         return word_key(word, self.language)
@@ -128,6 +129,13 @@ class Segmenter:
                 return (english_code(match[1]), Kind.CODE), (match[2], Kind.WORD)
         if kind is not Kind.WORD or self._entry(self._key(text)) or self._catalog.count(text):
             return ((text, kind),)
+        for related in self.language.relatives(text):
+            if self._entry(self._key(related)):
+                return ((related, kind),)
+        for prefix in self.language.prefixes:
+            rest = text.removeprefix(prefix)
+            if len(rest) > _SHORTEST_PART and self._entry(self._key(rest)):
+                return (prefix, kind), (rest, kind)
         for spelling in self._spellings(text):
             if parts := self._compound(spelling):
                 return tuple((part, kind) for part in parts)
