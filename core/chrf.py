@@ -13,12 +13,15 @@ _BETA = 2
 def chrf_counts(hypothesis: str, reference: str) -> list[int]:
     """For each n-gram order in turn: the hypothesis's, the reference's and the shared count."""
     hypothesis, reference = "".join(hypothesis.split()), "".join(reference.split())
-    counts = []
+    counts: list[int] = []
     for order in range(1, ORDER + 1):
         own, wanted = (max(len(text) - order + 1, 0) for text in (hypothesis, reference))
-        shared = own
-        if hypothesis != reference:
-            shared = (_ngrams(hypothesis, order) & _ngrams(reference, order)).total()
+        if hypothesis == reference:
+            shared = own
+        elif counts and not counts[-1]:  # no shorter n-gram is shared
+            shared = 0
+        else:
+            shared = _shared(_ngrams(hypothesis, order), _ngrams(reference, order))
         counts += [own, wanted, shared]
     return counts
 
@@ -39,5 +42,12 @@ def corpus_chrf(hypotheses: Iterable[str], references: Iterable[str]) -> float:
     return float(chrf_score(np.array(rows, dtype=np.float64).reshape(-1, 3 * ORDER).sum(axis=0)))
 
 
-def _ngrams(text: str, order: int) -> Counter[str]:
-    return Counter([text[at : at + order] for at in range(len(text) - order + 1)])
+def _ngrams(text: str, order: int) -> list[str]:
+    return [text[at : at + order] for at in range(len(text) - order + 1)]
+
+
+def _shared(own: list[str], wanted: list[str]) -> int:
+    distinct = set(own)
+    if len(distinct) == len(own):  # usual in a query, and sets are much quicker than counters
+        return len(distinct.intersection(wanted))
+    return (Counter(own) & Counter(wanted)).total()

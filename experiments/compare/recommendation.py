@@ -111,6 +111,12 @@ def _caveats(comparison: Comparison) -> list[str]:
         caveat if len(names) == len(comparison.contenders) else f"{', '.join(names)}: {caveat}"
         for caveat, names in holders.items()
     ]
+    widening = [c.name for c in comparison.contenders if c.variant.phrases]
+    if widening and "judged_ndcg" not in comparison.baseline.scores.figures:
+        found.append(
+            f"{', '.join(widening)}: Alternative translations are searched too. chrF cannot see"
+            " what they add; judgments (--qrels) can."
+        )
     if 0 < (misspelled := comparison.baseline.scores.misspelled) < _FEW_ROWS:
         found.append(f"The verdicts on robustness rest on few misspelled pairs: {misspelled}.")
     return found
