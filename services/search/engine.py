@@ -7,21 +7,12 @@ from typing import Literal
 from ...core.folders import code_fingerprint, fingerprint
 from ...core.stages import TOP_K, Hits, Reply, SearchTask, Snapshot
 from .index import Index
-from .opensearch.location import is_in_opensearch, read_folder
+from .opensearch.location import is_in_opensearch
 from .plan import Backend
 from .planner import Planner, lucene_idf, okapi_idf
 
 # "okapi" is the kernel with rank-bm25's idf, and so ranks as "rank-bm25" does.
 BackendName = Literal["kernel", "okapi", "rank-bm25"]
-
-
-def check_index(folder: Path) -> Path:
-    """`folder`, if it is a whole index of either kind."""
-    if is_in_opensearch(folder):
-        read_folder(folder)
-    else:
-        Index(folder)
-    return folder
 
 
 class SearchEngine:

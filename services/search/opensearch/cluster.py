@@ -12,7 +12,7 @@ from ....core.errors import DeadlineError, InputError, OverloadedError, Unavaila
 from .location import PASSWORD_VARIABLE, USER_VARIABLE, Location
 
 try:
-    import opensearchpy
+    import opensearchpy as opensearchpy
 except ModuleNotFoundError as error:
     raise InputError(
         "OpenSearch needs opensearch-py: install the extra, as in pip install '.[opensearch]'"
