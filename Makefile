@@ -3,7 +3,7 @@ BIN := .venv/bin
 FOLDERS := assets cli core evaluation experiments loadtest pipeline services training
 PROTOC = $(BIN)/python -m grpc_tools.protoc -Iprotos protos/shopglot/v1/*.proto
 
-.PHONY: demo compare test lint stubs
+.PHONY: demo compare test test-opensearch test-soak lint stubs
 
 demo: .venv/.serving
 	$(BIN)/shopglot demo
@@ -13,14 +13,20 @@ compare: .venv/.serving
 		--variant plain-char --variant corrected-bpe --variant corrected-char --variant default
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-opensearch: .venv/.developing
+	$(BIN)/pytest -m opensearch tests/opensearch
+
+test-soak: .venv/.developing
+	$(BIN)/pytest -m soak -s
 
 lint: .venv/.developing .venv/typed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy -p shopglot
 	$(BIN)/mypy data
-	$(BIN)/lint-imports --no-cache
+	PYTHONPATH=.venv/typed $(BIN)/lint-imports --no-cache --no-logo
 
 stubs: .venv/.developing
 	$(PROTOC) --python_out=protos --pyi_out=protos --grpc_python_out=protos
@@ -36,7 +42,7 @@ $(BIN)/python:
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	touch $@ .venv/.serving
 
-# mypy cannot follow the editable install, so it gets the package as a folder of links.
+# mypy and import-linter cannot follow the editable install, so they get the package as a folder of links.
 .venv/typed: Makefile | $(BIN)/python
 	rm -rf $@ && mkdir -p $@/shopglot
 	ln -s $(abspath $(FOLDERS) $(wildcard protos/shopglot/*.py) protos/shopglot/v1) $@/shopglot

@@ -29,7 +29,7 @@ class Lexicon:
             with np.load(path) as stored:
                 arrays = dict(stored)
             self.words = _unpack(arrays["words"])
-            self.counts: NDArray[np.float32] = arrays["counts"]
+            self.counts = arrays["counts"].data
             self.language = _unpack(arrays["language"])[0]
             self.brands = frozenset(_unpack(arrays["brands"]))
             # Pairs written with an apostrophe more often than with a space.
@@ -40,13 +40,13 @@ class Lexicon:
         except (OSError, ValueError, KeyError, zipfile.BadZipFile) as error:
             raise InputError(f"{path} is missing or damaged: {error}") from error
         self.ids = {word: number for number, word in enumerate(self.words)}
-        self.total = float(self.counts.sum(dtype=np.float64))
+        self.total = float(arrays["counts"].sum(dtype=np.float64))
         running = np.cumsum(np.r_[0, arrays["pair_counts"]], dtype=np.int64)
         self._followed = np.diff(running[starts]).data
 
     def count(self, word: str) -> float:
         number = self.ids.get(word)
-        return 0.0 if number is None else float(self.counts[number])
+        return 0.0 if number is None else self.counts[number]
 
     def followers(self, first: int) -> tuple[int, int]:
         """How many different words follow word number `first`, and how often in all."""

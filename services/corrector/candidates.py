@@ -17,6 +17,9 @@ from .neighbours import Neighbours
 COMMON = 1e-4  # a word this likely is never taken for a slip
 REAL_WORD_DOUBT = 1.3  # added to the cost of changing the letters of a listed word
 _WINDOW = 7.0  # context seldom makes up for more than this
+_FAMILIAR = 2e-5
+_COMMONEST_SPLIT = 2e-6
+_LIKELIEST_EDIT = math.exp(-error_model.MISSED_KEY)
 _MOST_CANDIDATES = 6
 _MOST_PRICED = 12
 _LONGEST_SPLIT = 40
@@ -47,8 +50,7 @@ class Candidates:
     def of_pair(self, first: str, second: str) -> Iterator[Reading]:
         whole = first + second
         for text in self._spellings(whole):
-            word = self._model.word(text)
-            if word.listed:
+            if self._model.lists(text) and (word := self._model.word(text)).listed:
                 cost = error_model.EXTRA_SPACE + (text != whole) * self._errors.cost(whole, text)
                 yield Reading((word,), math.exp(-cost), "extra space")
 
@@ -58,11 +60,7 @@ class Candidates:
     def _of_word(self, text: str) -> tuple[Reading, ...]:
         typed = self._model.word(text)
         kept = Reading((typed,), 1.0)
-        if (
-            not _LATIN.fullmatch(text)
-            and not typed.listed
-            and not self._neighbours[0].within(text, 1)
-        ):
+        if not (typed.listed or _LATIN.fullmatch(text) or self._neighbours[0].within(text, 1)):
             return (kept,)
         readings = [
             Reading(
@@ -78,7 +76,9 @@ class Candidates:
         elif likeliest < COMMON and len(text) > 2:
             listed = typed.listed or bool(readings)
             doubt = math.exp(-REAL_WORD_DOUBT * listed)
-            changes = [*self._slips(text, listed), *self._splits(text, listed)]
+            changes = list(self._slips(text, listed, likeliest / doubt))
+            if likeliest < _COMMONEST_SPLIT:
+                changes += self._splits(text)
             readings += [r._replace(likelihood=r.likelihood * doubt) for r in changes]
             if self._language.compound_links and not listed:
                 proposed = {reading.words for reading in readings}
@@ -104,25 +104,33 @@ class Candidates:
             found.add(folded)
         return sorted(found | {text})
 
-    def _slips(self, text: str, listed: bool) -> Iterator[Reading]:
+    def _slips(self, text: str, listed: bool, likeliest: float) -> Iterator[Reading]:
+        """Only those that could come near the `likeliest` reading so far are priced."""
         folded = fold(text)
         edits = 1 if listed or len(folded) < 5 else 2 if len(folded) < 10 else 3
-        near = dict(pair for finder in self._neighbours for pair in finder.within(folded, edits))
+        # A familiar word is at most a slip for another of its own language.
+        finders = self._neighbours[:1] if likeliest > _FAMILIAR else self._neighbours
+        near = dict(pair for finder in finders for pair in finder.within(folded, edits))
         # A rare word's plural is no typo for its singular.
         forms = [word for word in self._model.relatives(text) if listed or self._is_rare(word)]
         promising = sorted(
-            (word for word, distance in near.items() if distance and word not in forms),
-            key=lambda word: (-self._model.listed_probability(word) * 0.003 ** near[word], word),
+            (self._model.listed_probability(word) * _LIKELIEST_EDIT**distance, word)
+            for word, distance in near.items()
+            if distance and word not in forms
         )
-        for other in promising[:_MOST_PRICED]:
+        for at_most, other in reversed(promising[-_MOST_PRICED:]):
+            if at_most < likeliest * math.exp(-_WINDOW):
+                break
             cost = self._errors.cost(text, other)
             if cost > error_model.LOST_ACCENT:
-                yield Reading((self._model.word(other),), math.exp(-cost), "letters")
+                reading = Reading((self._model.word(other),), math.exp(-cost), "letters")
+                likeliest = max(likeliest, _weight(reading))
+                yield reading
 
     def _is_rare(self, word: str) -> bool:
         return self._model.listed_probability(word) < COMMON / 3
 
-    def _splits(self, text: str, listed: bool) -> Iterator[Reading]:
+    def _splits(self, text: str) -> Iterator[Reading]:
         if len(text) > _LONGEST_SPLIT:
             return
         # The likeliest few ways to write each beginning of the text as words.
@@ -148,8 +156,10 @@ class Candidates:
         if len(text) < 3 and text not in self._language.function_words:
             return self._model.word(text) if self._model.listed_probability(text) > 5e-4 else None
         spellings = (text, *self._neighbours[0].accented(text))
+        if len(spellings) == 1:
+            return self._model.word(text) if self._model.lists(text) else None
         likeliest = max(spellings, key=self._model.listed_probability)
-        return self._model.word(likeliest) if self._model.listed_probability(likeliest) else None
+        return self._model.word(likeliest)
 
     def _is_compound(self, words: Sequence[Word]) -> bool:
         return not any(word.text in self._language.function_words for word in words)

@@ -1,5 +1,6 @@
 """What a typo costs: minus the log of how likely a shopper is to make it."""
 
+import math
 from os.path import commonprefix
 
 from ...core.languages import Language
@@ -53,9 +54,12 @@ class ErrorModel:
         typed, meant = typed[start:], meant[start:]
         if (end := len(commonprefix([typed[::-1], meant[::-1]])) - _CONTEXT) > 0:
             typed, meant = typed[:-end], meant[:-end]
-        costs = [[0.0] * (len(meant) + 1) for _ in range(len(typed) + 1)]
+        costs = [[math.inf] * (len(meant) + 1) for _ in range(len(typed) + 1)]
+        costs[0][0] = 0
+        # Only near the diagonal: no candidate is more than a few edits away.
+        below, above = max(len(typed) - len(meant), 0) + 1, max(len(meant) - len(typed), 0) + 1
         for i in range(len(typed) + 1):
-            for j in range(i == 0, len(meant) + 1):
+            for j in range(max(i - below, i == 0), min(i + above, len(meant)) + 1):
                 costs[i][j] = self._best_step(costs, typed, meant, i, j)
         cost = costs[-1][-1]
         return cost + FIRST_LETTER * (first_wrong and cost > SOUND_ALIKE)

@@ -47,16 +47,20 @@ class LanguageModel:
         self.lexicons = [lexicon for lexicon, _ in shares]
         self._shares = [share for _, share in shares]
         self._totals = [max(lexicon.total, _SMALLEST_CATALOG) for lexicon in self.lexicons]
+        self._weighted = [
+            (lexicon, share / total)
+            for (lexicon, share), total in zip(shares, self._totals, strict=True)
+        ]
         self._unlisted_share = unlisted_share
         self._language, self._spelling = language, spelling
         self.word = lru_cache(maxsize=1 << 15)(self._look_up)
 
+    def lists(self, text: str) -> bool:
+        return any([text in lexicon.ids for lexicon in self.lexicons])  # noqa: C419 (quicker)
+
     def listed_probability(self, text: str) -> float:
         """Quicker than `word`, for sifting many candidates."""
-        return sum(
-            share * lexicon.count(text) / total
-            for lexicon, share, total in zip(self.lexicons, self._shares, self._totals, strict=True)
-        )
+        return sum([lexicon.count(text) * weight for lexicon, weight in self._weighted])
 
     def after(self, previous: Word | None, word: Word) -> float:
         if previous is None or not previous.listed:

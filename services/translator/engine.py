@@ -8,7 +8,7 @@ from ...core.errors import InputError
 from ...core.languages import language
 from ...core.lexicon import LEXICON_FILE, Lexicon
 from ...core.models import ModelStore
-from ...core.neural import NeuralModel
+from ...core.neural import Hypothesis, NeuralModel
 from ...core.phrases import PHRASES_FILE, PhraseTable
 from ...core.query import Token, render, tokenize
 from ...core.stages import Reply, Snapshot, Translation, TranslationTask
@@ -79,14 +79,21 @@ class TranslatorEngine:
         self, tasks: Sequence[TranslationTask], model: str, phrases: str, beam: int
     ) -> Iterator[Translation]:
         segmenter = self._segmenters[phrases]
-        queries = [(segmenter.prepared(task.tokens), segmenter.is_name) for task in tasks]
-        translated = (
-            self._neural[model].translate(queries, beam, beam)
-            if model
-            else [Outputs([], 0)] * len(tasks)
-        )
-        for task, (tokens, _), outputs in zip(tasks, queries, translated, strict=True):
-            spans = segmenter.spans(tokens)
+        prepared = [segmenter.prepared(task.tokens) for task in tasks]
+        spanned = [segmenter.spans(tokens) for tokens in prepared]
+        evident = [
+            segmenter.evident_translation(*query) for query in zip(prepared, spanned, strict=True)
+        ]
+        hard = [
+            (tokens, segmenter.is_name)
+            for tokens, text in zip(prepared, evident, strict=True)
+            if not text
+        ]
+        translated = iter(self._neural[model].translate(hard, beam, beam) if model and hard else ())
+        for task, spans, text in zip(tasks, spanned, evident, strict=True):
+            outputs = (
+                Outputs([Hypothesis(text, 0)], 0) if text else next(translated, Outputs([], 0))
+            )
             text, groups = self._fusion.fuse(spans, outputs.hypotheses)
             notes = (*map(_span_note, spans), *_model_notes(model, outputs)) if task.explain else ()
             yield Translation(
