@@ -1,0 +1,1 @@
+"""Benchmarks: each measures shopglot beside its peers in one run, and gives a `Report`."""

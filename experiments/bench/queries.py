@@ -1,0 +1,32 @@
+"""The queries that a speed benchmark sends."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+
+from ...assets import DEMO
+from ...core.errors import InputError
+from ...core.query import parse, render
+from ...loadtest.mixes import read_queries
+
+SEED = 1
+
+
+def demo_pairs(lang: str) -> Path:
+    path = DEMO / f"pairs_{lang}.tsv"
+    if not path.exists():
+        raise InputError(f"there are no demo queries in {lang!r}: give your own")
+    return path
+
+
+def distinct_queries(files: Sequence[Path], lang: str, least: int) -> list[str]:
+    """Normalised and shuffled, without those that would be refused. The demo's, if no files."""
+    found = set()
+    for path in files or [demo_pairs(lang)]:
+        for text in read_queries(path):
+            with suppress(InputError):
+                found.add(render(parse(text)))
+    if len(found) < least:
+        raise InputError(f"this needs {least} different queries, and there are {len(found)}")
+    return Random(SEED).sample(sorted(found), len(found))
