@@ -107,7 +107,9 @@ class Client:
                 return UnavailableError(
                     f"{where} hung up: it has ended, or its TLS settings differ"
                 )
-            case codes.UNAVAILABLE | codes.CANCELLED:
+            case codes.CANCELLED:
+                return UnavailableError(f"{where} dropped the call: it is stopping or swamped")
+            case codes.UNAVAILABLE:
                 return UnavailableError(f"{where} is unreachable")
             case codes.UNIMPLEMENTED:
                 return InputError(f"what listens at {self.address} is not a shopglot {self.name}")

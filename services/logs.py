@@ -2,21 +2,16 @@
 
 import json
 import logging
-import os
 import traceback
 from contextvars import ContextVar
 from datetime import UTC, datetime
 
-from .security import Metadata
+from .security import Metadata, is_set
 
 REQUEST_ID = "x-request-id"
 LOG_BATCH = "x-log-batch"  # asks a stage for a line, so that only the gateway needs the setting
 # The request IDs and the trace of the batch at hand. Calls to a stage pass them on.
 CALL_METADATA: ContextVar[Metadata] = ContextVar("call_metadata", default=())
-
-
-def is_set(variable: str) -> bool:
-    return os.environ.get(variable, "").lower() not in {"", "0", "false"}
 
 
 def logs_queries() -> bool:

@@ -18,6 +18,10 @@ SWAP_KEY = "SHOPGLOT_SWAP_KEY"
 Metadata = tuple[tuple[str, str], ...]
 
 
+def is_set(variable: str) -> bool:
+    return os.environ.get(variable, "").lower() not in {"", "0", "false"}
+
+
 def read_key(variable: str) -> str:
     """Empty if the variable is not set."""
     key = os.environ.get(variable, "").strip()
@@ -52,7 +56,7 @@ class Tls:
         ca, client_ca = _authority("SHOPGLOT_TLS_CA"), _authority("SHOPGLOT_TLS_CLIENT_CA")
         if bool(certificate) != bool(key):
             raise InputError("set SHOPGLOT_TLS_CERT and SHOPGLOT_TLS_KEY together")
-        asked = os.environ.get("SHOPGLOT_TLS", "") not in {"", "0", "false"}
+        asked = is_set("SHOPGLOT_TLS")
         name = os.environ.get("SHOPGLOT_TLS_SERVER_NAME", "")
         tls = cls(certificate, key, ca, client_ca, name, bool(asked or ca or certificate))
         if certificate:

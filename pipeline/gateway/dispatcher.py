@@ -19,6 +19,7 @@ from ..answers import Answer, Query
 from ..pipeline import Pipeline
 from ..wire import check_limits, read_answer, write_answer
 from . import metrics
+from .backlog import Backlog
 from .batcher import Batcher
 from .cache import Cache
 from .requests import Request, following_batch
@@ -58,7 +59,7 @@ class Dispatcher:
         self._lookups = Batcher(self._look_up, lanes=1, most=MAX_BATCH)
         self._computations = Batcher(self._compute, LANES, _MOST_A_BATCH)
         self._writes: Batcher[tuple[bytes, bytes]] = Batcher(self._write, lanes=1, most=MAX_BATCH)
-        self._batch_seconds = 0.0  # a recent maximum
+        self._backlog = Backlog()
 
     @property
     def waiting(self) -> int:
@@ -108,7 +109,10 @@ class Dispatcher:
             job = _Job(query, normalised, searches, now, deadline, [(query.text, future)])
             if not query.bypass_cache:
                 self._in_flight[normalised, searches] = job
-            (self._lookups if self._uses_cache(query) else self._computations).add(job)
+            if self._uses_cache(query):
+                self._lookups.add(job)
+            else:
+                self._enqueue(job, now)
         else:
             job.deadline = max(job.deadline, deadline)
             job.waiters.append((query.text, future))
@@ -146,13 +150,21 @@ class Dispatcher:
                 job.rewrite = read_answer(messages.Answer.FromString(value))
                 job.rewrite.cached = False
             (metrics.CACHE_REWRITES if value else metrics.CACHE_MISSES).inc()
+            self._enqueue(job, time.monotonic())
+
+    def _enqueue(self, job: _Job, now: float) -> None:
+        if self._backlog.has_time(len(self._computations), now, job.deadline):
             self._computations.add(job)
+        else:
+            metrics.SHED.inc(len(job.waiters))
+            self._finish(job, OverloadedError("the gateway is overloaded"))
 
     async def _compute(self, jobs: list[_Job]) -> None:
         started = time.monotonic()
         if not (jobs := self._still_wanted(jobs, started)):
             return
         deadline = max(job.deadline for job in jobs)
+        self._backlog.running += len(jobs)
         try:
             answers = await asyncio.get_running_loop().run_in_executor(
                 self._threads, self._run, jobs, deadline
@@ -164,6 +176,11 @@ class Dispatcher:
         except Exception as error:
             self._fail(jobs, error, deadline)
             return
+        finally:
+            now = time.monotonic()
+            self._backlog.finish(len(jobs), now - started)
+            if now > jobs[0].deadline:
+                self._backlog.note_miss(now)
         for job, answer, message in zip(jobs, answers, written, strict=True):
             self._finish(job, message)
             if self._uses_cache(job.query) and not (answer.degraded or answer.error):
@@ -171,15 +188,13 @@ class Dispatcher:
         asyncio.get_running_loop().call_soon(self._observe, jobs, answers, started)
 
     def _still_wanted(self, jobs: list[_Job], now: float) -> list[_Job]:
-        # Behind a backlog, the oldest jobs are all about to expire: working on them would only
-        # age the rest, and nothing would be answered in time.
-        done_by = now + self._batch_seconds * bool(self._computations)
         wanted = []
         for job in jobs:
-            if job.deadline > done_by and not all(future.done() for _, future in job.waiters):
+            if job.deadline > now and not all(future.done() for _, future in job.waiters):
                 wanted.append(job)
             else:
                 metrics.EXPIRED.inc()
+                self._backlog.note_miss(now)
                 self._finish(job, DeadlineError("the deadline passed in the gateway's queue"))
         return wanted
 
@@ -198,7 +213,6 @@ class Dispatcher:
 
     def _observe(self, jobs: Sequence[_Job], answers: Sequence[Answer], started: float) -> None:
         now = time.monotonic()
-        self._batch_seconds = max(min(now - started, 1.0), 0.8 * self._batch_seconds)
         metrics.QUEUE_SECONDS.observe(started - jobs[0].arrived)
         for job, answer in zip(jobs, answers, strict=True):
             metrics.ANSWER_SECONDS.observe(now - job.arrived)

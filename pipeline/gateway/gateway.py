@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -118,9 +118,9 @@ class Gateway:
 
     async def reload(self, stages: bool = False) -> None:
         """Read the variants and the glossary again, and have the stages reload too if asked."""
-        await self._change(list(self._stages) if stages else [], "", "")
+        await self._change(self._stages if stages else (), "", "")
 
-    async def _change(self, stages: list[StageClient], name: str, replacement: str) -> None:
+    async def _change(self, stages: Sequence[StageClient], name: str, replacement: str) -> None:
         async with self._changing:
             old = self.dispatcher
             try:

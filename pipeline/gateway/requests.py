@@ -10,7 +10,8 @@ from dataclasses import dataclass
 
 from shopglot.v1 import gateway_pb2 as messages
 
-from ...services.logs import CALL_METADATA, LOG_BATCH, REQUEST_ID, is_set, logs_queries
+from ...services.logs import CALL_METADATA, LOG_BATCH, REQUEST_ID, logs_queries
+from ...services.security import is_set
 from ...services.tracing import TRACING, span
 
 log = logging.getLogger(__name__)

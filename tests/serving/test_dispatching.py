@@ -81,10 +81,20 @@ def test_work_past_its_deadline_is_not_started(served, stages):
     with frozen(stages["corrector"].process):
         busy = [send(served, [f"cama {lane}"])[0] for lane in range(3)]
         late = send(served, [f"sofa {number}" for number in range(20)], timeout=0.2)
-        assert {call.code() for call in late} == {grpc.StatusCode.DEADLINE_EXCEEDED}
+        assert grpc.StatusCode.DEADLINE_EXCEEDED in {call.code() for call in late}
     assert all(call.result().answer.product_ids for call in busy)
     until(lambda: served.metric("queued_queries") == 0)
     assert work(served, "corrector")[1] == queries + 3
+
+
+def test_after_a_miss_a_query_that_cannot_be_in_time_is_refused_at_once(served, stages):
+    with frozen(stages["corrector"].process):
+        [missed] = send(served, ["taza"], timeout=0.2)
+        ahead = send(served, [f"taza {number}" for number in range(200)], timeout=300)
+        assert missed.code() == grpc.StatusCode.DEADLINE_EXCEEDED
+        until(lambda: send(served, ["vaso"], 0.1)[0].code() == grpc.StatusCode.RESOURCE_EXHAUSTED)
+        ahead += send(served, ["plato"], timeout=300)
+    assert {call.code() for call in ahead} == {grpc.StatusCode.OK}
 
 
 def test_excess_calls_are_refused_while_health_checks_answer(served, stages):
@@ -100,13 +110,14 @@ def test_excess_calls_are_refused_while_health_checks_answer(served, stages):
 
 
 def test_the_queue_is_bounded_and_a_batch_is_refused_whole(served, stages):
+    shed = served.metric("failed_queries_total", reason="overloaded")
     batch = messages.BatchSearchRequest(queries=[messages.Query(text="a", bypass_cache=True)] * 256)
     with frozen(stages["corrector"].process):
-        calls = [served.stub.BatchSearch.future(batch, timeout=30) for _ in range(12)]
+        calls = [served.stub.BatchSearch.future(batch, timeout=300) for _ in range(12)]
         refused = until(lambda: [call for call in calls if call.done()])
         assert {call.code() for call in refused} == {grpc.StatusCode.RESOURCE_EXHAUSTED}
         assert served.metric("queued_queries") <= MAX_WAITING
-        assert served.metric("failed_queries_total", reason="overloaded") % 256 == 0
+        assert (served.metric("failed_queries_total", reason="overloaded") - shed) % 256 == 0
         for call in calls:
             call.cancel()
     until(lambda: served.metric("queued_queries") == 0)

@@ -92,7 +92,8 @@ def test_http_names_the_mistake(stack, parameters, cause):
 def test_any_text_gets_the_answer_or_the_refusal_of_one_process(pipeline, gateway, text):
     sent = text.encode(errors="replace").decode()
     [expected], [answer] = pipeline.search_batch([Query(sent)]), gateway.search_batch([Query(text)])
-    assert essence(answer)[1:] == essence(expected)[1:] or len(text) > 490
+    assert answer.error == expected.error
+    assert answer.error or essence(answer) == essence(expected)
     assert not answer.degraded
     assert not answer.error or any(why in answer.error for why in ("empty", "characters"))
 

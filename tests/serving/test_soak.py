@@ -13,7 +13,7 @@ import pytest
 from serving.servers import SHOPGLOT, fetch, frozen, until
 
 from shopglot.assets import DEMO_CATALOG
-from shopglot.core.errors import OverloadedError
+from shopglot.core.errors import UnavailableError
 from shopglot.core.tables import read_table
 from shopglot.pipeline import GatewayClient, Query
 from shopglot.pipeline.stack import Stack, StackSettings
@@ -78,7 +78,7 @@ def test_three_times_capacity(own_stack, deadline):
             started = time.perf_counter()
             try:
                 client.search_batch([Query("silla", bypass_cache=True)])
-            except OverloadedError:
+            except UnavailableError:
                 refusals.append(time.perf_counter() - started)
             time.sleep(0.2)
     useful = running.result()["throughput"]
