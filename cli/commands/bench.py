@@ -63,8 +63,9 @@ def stack(
 ) -> None:
     """Throughput, latency and memory of the four processes, against an ordinary stack."""
     with _bench_extra():
+        from ...experiments.bench.driving import LEAST_QUERIES
         from ...experiments.bench.queries import distinct_queries
-        from ...experiments.bench.stack import LEAST_QUERIES, measure_stack
+        from ...experiments.bench.stack import measure_stack
 
     texts = distinct_queries(queries or (), lang, LEAST_QUERIES)
     _print(measure_stack(catalog or DEMO_CATALOG, lang, texts, rounds, seconds, note), as_json)
@@ -91,6 +92,80 @@ def search(
 
     texts = distinct_queries(queries or (), "en", rounds + 1)[:most_queries]
     _print(measure_search(catalogs or [DEMO_CATALOG], grow, texts, rounds, note), as_json)
+
+
+@app.command()
+def cache(
+    catalog: options.Catalog = None,
+    queries: Queries = None,
+    lang: Lang = "es",
+    rounds: Rounds = 3,
+    seconds: Seconds = 1.5,
+    as_json: options.Json = False,
+) -> None:
+    """Redis hits through the gateway, against servers that only echo."""
+    from ...experiments.bench.cache import measure_cache
+    from ...experiments.bench.driving import LEAST_QUERIES
+    from ...experiments.bench.queries import distinct_queries
+
+    texts = distinct_queries(queries or (), lang, LEAST_QUERIES)
+    _print(measure_cache(catalog or DEMO_CATALOG, lang, texts, rounds, seconds, note), as_json)
+
+
+@app.command()
+def index(
+    catalog: Annotated[
+        Path | None, Option(metavar="FILE", help="A catalog file.  [default: the demo's]")
+    ] = None,
+    grow: Annotated[
+        int | None, Option(metavar="N", min=1, help="The grown size.  [default: ten times]")
+    ] = None,
+    rounds: Rounds = 3,
+    as_json: options.Json = False,
+) -> None:
+    """Time and peak memory of indexing a catalog, and a larger one made from it."""
+    from ...experiments.bench.index import measure_index
+
+    _print(measure_index(catalog or DEMO_CATALOG, grow, rounds, note), as_json)
+
+
+@app.command()
+def models(
+    queries: Queries = None,
+    lang: Lang = "es",
+    device: Annotated[Literal["cpu", "cuda"], Option(help="Where the models run.")] = "cpu",
+    batch: Annotated[
+        list[int] | None,
+        Option(metavar="N", min=1, help="Repeatable.  [default: 1 and 64; on cuda, up to 1024]"),
+    ] = None,
+    rounds: Rounds = 3,
+    seconds: Seconds = 1.0,
+    as_json: options.Json = False,
+) -> None:
+    """The character model's time and memory against the BPE model's."""
+    from ...experiments.bench.models import measure_models
+    from ...experiments.bench.queries import distinct_queries
+
+    texts = distinct_queries(queries or (), lang, 1)
+    _print(measure_models(lang, texts, device, batch or (), rounds, seconds, note), as_json)
+
+
+@app.command()
+def interfaces(
+    catalog: options.Catalog = None,
+    queries: Queries = None,
+    lang: Lang = "es",
+    large: Annotated[int, Option(min=1, max=10**6, help="Queries in the large input.")] = 2000,
+    pairs: Annotated[int, Option(min=1, max=10**6, help="Pairs for eval.")] = 5000,
+    rounds: Rounds = 2,
+    as_json: options.Json = False,
+) -> None:
+    """Start-up, and the same input through the CLI, Python, gRPC and HTTP."""
+    from ...experiments.bench.interfaces import measure_interfaces
+    from ...experiments.bench.queries import distinct_queries
+
+    texts, sizes = distinct_queries(queries or (), lang, 1), (large, pairs)
+    _print(measure_interfaces(catalog or DEMO_CATALOG, lang, texts, sizes, rounds, note), as_json)
 
 
 @contextmanager

@@ -21,6 +21,7 @@ from .report import MIB
 from .rounds import Figures
 
 CALLERS = 64
+LEAST_QUERIES = 2 * CALLERS  # so that no two callers ask the same at once
 GENERATOR = "generator"
 
 _TIMEOUT = 60.0

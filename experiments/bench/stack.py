@@ -21,8 +21,6 @@ from .report import Cell, Line, Report, Table, at_least, at_most
 from .rounds import Figures, Progress, dealt, medians
 from .symspell_peer import frequency_list
 
-LEAST_QUERIES = 2 * CALLERS
-
 _OURS, _PEER = "ours", "ordinary"
 _ROLES = (*ordinary.STAGES, "gateway")
 _WARMING_SHARE = 0.25
