@@ -9,7 +9,7 @@ from aiohttp import web
 
 from shopglot.v1.gateway_pb2 import Answer, SearchRequest, SearchResponse
 
-from .ordinary import METHOD, SERVICE, serve_threaded
+from .ordinary import search_handler, serve_threaded
 from .peer_processes import LOOPBACK, announce_and_wait
 
 ASYNC, THREADED, HTTP = "asyncio", "threaded", "http"
@@ -25,8 +25,7 @@ async def _serve_grpc() -> None:
     async def echo(data: bytes, _: object) -> bytes:
         return _echo(data)
 
-    methods = {METHOD: grpc.unary_unary_rpc_method_handler(echo)}
-    server = grpc.aio.server(handlers=[grpc.method_handlers_generic_handler(SERVICE, methods)])
+    server = grpc.aio.server(handlers=[search_handler(echo)])
     port = server.add_insecure_port(f"{LOOPBACK}:0")
     await server.start()
     await asyncio.to_thread(announce_and_wait, port)

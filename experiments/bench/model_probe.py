@@ -29,7 +29,7 @@ def measure(
         raise InputError(f"a batch of {max(batches)} needs as many different queries")
     gpu_before = gpu_used_mib() if device == "cuda" else None
     model = PlainModel(folder, choose_device(device))
-    figures = {}
+    figures: dict[str, float] = {}
     for size in sorted(batches):
         found = _time_batches(model, list(dict.fromkeys(texts)), size, seconds)
         found["ram_mib"] = psutil.Process().memory_info().rss / 2**20

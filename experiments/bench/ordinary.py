@@ -18,11 +18,11 @@ from .peer_processes import LOOPBACK, announce_and_wait
 
 WORDS_FILE, IDS_FILE, INDEX_FOLDER = "words.json", "ids.json", "bm25s"
 STAGES = ("corrector", "translator", "search")
-SERVICE, METHOD = "shopglot.v1.GatewayService", "Search"
 
 _WORKERS = 2
 _GATEWAY_THREADS = 64
 _STAGE_THREADS = 2 * _WORKERS  # enough that no worker waits, and few to contend for the GIL
+_SERVICE, _METHOD = "shopglot.v1.GatewayService", "Search"
 _TIMEOUT = 60.0
 
 Step = Callable[[Answer], None]  # fills in its part of the answer
@@ -69,7 +69,7 @@ def search(prepared: str) -> Step:
 def gateway(*addresses: str) -> Callable[[SearchRequest], SearchResponse]:
     calls = [
         grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)]).unary_unary(
-            f"/{SERVICE}/{METHOD}", Answer.SerializeToString, Answer.FromString
+            f"/{_SERVICE}/{_METHOD}", Answer.SerializeToString, Answer.FromString
         )
         for address in addresses
     ]
@@ -83,9 +83,15 @@ def gateway(*addresses: str) -> Callable[[SearchRequest], SearchResponse]:
     return respond
 
 
+def search_handler(respond: Callable[[bytes, object], object]) -> grpc.GenericRpcHandler:
+    """Under the name of our gateway's Search, so that the same generator can call it."""
+    return grpc.method_handlers_generic_handler(
+        _SERVICE, {_METHOD: grpc.unary_unary_rpc_method_handler(respond)}
+    )
+
+
 def serve_threaded(respond: Callable[[bytes], bytes], threads: int) -> None:
-    method = grpc.unary_unary_rpc_method_handler(lambda request, _: respond(request))
-    handler = grpc.method_handlers_generic_handler(SERVICE, {METHOD: method})
+    handler = search_handler(lambda request, _: respond(request))
     server = grpc.server(ThreadPoolExecutor(threads), [handler])
     port = server.add_insecure_port(f"{LOOPBACK}:0")
     server.start()

@@ -54,6 +54,7 @@ def measure_quality(
         f"Rows: {sizes}, {len(sets.judged['en']):,} judged, {len(sets.german_words):,} German"
         f" words. The shipped threshold is {bench.shipped.threshold:g}.",
         "SymSpell has the 50,000 commonest words of our speller; in English, of the catalog.",
+        "Precision is the share of changed queries that became right; recall, of misspelled ones.",
     ]
     return Report(lines, tables, notes)
 
