@@ -32,7 +32,7 @@ class Lexicon:
             self.counts = arrays["counts"].data
             self.language = _unpack(arrays["language"])[0]
             self.brands = frozenset(_unpack(arrays["brands"]))
-            # Pairs written with an apostrophe more often than with a space.
+            # What is seldom written with a space: d'oreilles, tp-link, and galaxy s0 for s21.
             self.joined = frozenset(_unpack(arrays["joined"]))
             starts = np.cumsum(np.r_[0, arrays["followers"]], dtype=np.int64)
             self._starts, self._seconds = starts.data, arrays["seconds"].data

@@ -10,6 +10,7 @@ from .errors import InputError
 from .text import fold, normalise
 
 MAX_QUERY_CHARACTERS = 512
+GUESS_WEIGHT = 0.4  # of a guess as an alternative, beside 1 for the word as typed
 
 
 class Kind(IntEnum):
@@ -24,6 +25,7 @@ class Token(NamedTuple):
     kind: Kind = Kind.WORD
     gap: str = " "  # what stands between this token and the one before
     target: str = ""  # a glossary entry's translation
+    guess: str = ""  # what the word may be a typo of, though not surely enough to change it
 
 
 _TOKEN = regex.compile(

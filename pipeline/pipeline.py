@@ -23,6 +23,7 @@ from ..core.stages import (
     Translator,
 )
 from .answers import Answer, Query, SearchService, accepted
+from .guesses import guess_groups
 from .routes import Route, Routes
 from .variants import DEFAULT, Variants
 
@@ -131,6 +132,9 @@ class Pipeline(SearchService):
                 t._replace(text=t.target) if t.target else t for t in work.tokens
             )
         native = self.routes.catalog_language
+        for work in works:
+            if work.answer.language == native and work.route.variant.phrases:
+                work.answer.groups = guess_groups(work.tokens, native)
         self._translate(
             [w for w in works if w.answer.language != native and not w.answer.error], deadline
         )

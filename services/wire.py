@@ -13,18 +13,18 @@ _KINDS = {kind.value: kind for kind in Kind}
 
 def write_tokens(tokens: Iterable[Token]) -> list[query_pb2.Token]:
     return [
-        query_pb2.Token(text=text, kind=kind.value, gap=gap, target=target)  # type: ignore[arg-type]
-        for text, kind, gap, target in tokens
+        query_pb2.Token(text=text, kind=kind.value, gap=gap, target=target, guess=guess)  # type: ignore[arg-type]
+        for text, kind, gap, target, guess in tokens
     ]
 
 
 def read_tokens(messages: Iterable[query_pb2.Token]) -> tuple[Token, ...]:
     tokens = tuple(
-        [Token(m.text, _KINDS.get(m.kind, Kind.WORD), m.gap, m.target) for m in messages]
+        [Token(m.text, _KINDS.get(m.kind, Kind.WORD), m.gap, m.target, m.guess) for m in messages]
     )
-    # Twice a query's limit, as normalising and correcting may lengthen it.
-    if sum(len(token.text) for token in tokens) > 2 * MAX_QUERY_CHARACTERS:
-        raise InputError(f"a task is longer than {2 * MAX_QUERY_CHARACTERS} characters")
+    # Above a query's limit, as normalising, correcting and guessing lengthen it.
+    if sum(len(token.text) + len(token.guess) for token in tokens) > 3 * MAX_QUERY_CHARACTERS:
+        raise InputError(f"a task is longer than {3 * MAX_QUERY_CHARACTERS} characters")
     if not all(token.text for token in tokens):
         raise InputError("a token is empty")
     return tokens

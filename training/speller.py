@@ -1,5 +1,6 @@
 """Learning a speller: which words shoppers mean, how often, and after which others."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
@@ -23,13 +24,14 @@ _RAREST_UNVOUCHED = 1e-7
 _DICTIONARY_COUNT = 0.004
 _NAME_WEIGHT = 3
 _TYPO_RATIO = 15  # a rare word one edit from a word this much commoner is taken for its typo
+_MODEL_NUMBER = re.compile(r"[a-w]\d{1,3}")
 
 
 class _Tally:
     def __init__(self) -> None:
         self.words: Counter[str] = Counter()
         self.pairs: Counter[tuple[str, str]] = Counter()
-        self.elided: Counter[tuple[str, str]] = Counter()
+        self.glued: Counter[tuple[str, str, str]] = Counter()
 
     def add(self, texts: Iterable[str], weight: int = 1) -> None:
         for text in texts:
@@ -39,8 +41,10 @@ class _Tally:
             for before, token in pairwise(tokens):
                 first, second = lexicon_word(before), lexicon_word(token)
                 self.pairs[first, second] += weight
-                if token.gap in {"'", "’"} and NUMBER not in (first, second):
-                    self.elided[first, second] += weight
+                if token.gap.strip() and NUMBER not in (first, second):
+                    self.glued[first, fold(token.gap), second] += weight
+                elif first.isalpha() and _MODEL_NUMBER.fullmatch(token.text):
+                    self.glued[first, " ", token.text[0] + NUMBER] += weight
 
 
 def write_speller(corpora: Corpora, out: Path) -> None:
@@ -113,12 +117,24 @@ def _write(
             counts[word] = count
     _drop_lost_accents(counts, vouched | {word for name in sources.names for word in name.split()})
 
-    joined = ["'".join(pair) for pair, n in tally.elided.items() if n >= 0.8 * tally.pairs[pair]]
+    joined = [] if sources.language == "en" else _joined(tally, sources.names)
     rounded = {word: float(f"{count:.1e}") for word, count in counts.items()}  # so they compress
     with writing_model(out, sources.manifest("speller", sources.language)) as draft:
         write_lexicon(draft / LEXICON_FILE, sources.language, rounded, tally.pairs, joined=joined)
         names = [word for name in sources.names for word in name.split() if word.isalpha()]
         write_spelling(draft / SPELLING_FILE, [*counts, *names * 3])
+
+
+def _joined(tally: _Tally, names: Iterable[str]) -> list[str]:
+    """Hyphens only in names: in ordinary words, shoppers and dictionaries disagree on them."""
+    hyphenated = {word for name in names for word in name.split() if word.count("-") == 1}
+    return [
+        first + glue + second
+        for (first, glue, second), count in tally.glued.items()
+        if count >= 0.7 * tally.pairs[first, second.rstrip(NUMBER)]
+        and (glue != "-" or first + glue + second in hyphenated)
+        and (glue != " " or count > 1)
+    ]
 
 
 class _LookAlikes:

@@ -74,7 +74,7 @@ class Candidates:
             # It keeps its letters, but may be a common word short of its accent.
             readings = [reading for reading in readings if reading.words[0].probability > COMMON]
         elif likeliest < COMMON and len(text) > 2:
-            listed = typed.listed or bool(readings)
+            listed = (typed.listed and not self._is_foreign_to_catalog(typed)) or bool(readings)
             doubt = math.exp(-REAL_WORD_DOUBT * listed)
             changes = list(self._slips(text, listed, likeliest / doubt))
             if likeliest < _COMMONEST_SPLIT:
@@ -86,6 +86,11 @@ class Candidates:
         readings.sort(key=_weight, reverse=True)
         least = max(_weight(reading) for reading in (kept, *readings)) * math.exp(-_WINDOW)
         return (kept, *(r for r in readings[:_MOST_CANDIDATES] if _weight(r) > least))
+
+    def _is_foreign_to_catalog(self, word: Word) -> bool:
+        """`latter` is English, but where no title has it, it is no likelier than a typo."""
+        catalog = self._model.lexicons[-1]
+        return catalog.language == self._language.code and not word.by_lexicon[-1]
 
     def _outnumbered(self, brand: str) -> bool:
         """Whether a supposed brand is more likely a typo that a few titles begin with."""
@@ -102,6 +107,8 @@ class Candidates:
         found = {word for key in keys for word in self._neighbours[0].accented(key)}
         if folded != text and self._model.lexicons[0].count(folded):
             found.add(folded)
+        if text.endswith("s") and not found and not self._model.lists(text):  # an unlisted plural
+            found = {word + "s" for word in self._neighbours[0].accented(folded[:-1])}
         return sorted(found | {text})
 
     def _slips(self, text: str, listed: bool, likeliest: float) -> Iterator[Reading]:

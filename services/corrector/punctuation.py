@@ -5,39 +5,60 @@ from collections.abc import Iterator, Sequence
 import regex
 
 from ...core.languages import Language
-from ...core.query import Kind, Token, render
+from ...core.lexicon import NUMBER
+from ...core.query import Kind, Token, render, tokenize
 from .language_model import LanguageModel
 
 _FOR_A_SPACE = "+_;"  # as left by a URL, a file name or a slipped finger
 _STRAY = ",.;"
 _NUMBER_AND_WORD = regex.compile(r"([\d.,/]+)(\p{L}{4,})|(\p{L}{5,})([\d.,/]+)")
 _COMMON = 1e-5
+_WRITTEN_SO_TOO = 1  # occurrences in shop text
 
 
 class Punctuation:
     def __init__(self, language: Language, model: LanguageModel) -> None:
         self._language, self._model = language, model
-        self._joined = model.lexicons[0].joined
+        own = model.lexicons[0]
+        self._joined = own.joined
+        names = (name for name in sorted(own.joined) if "-" in name)
+        self._squashed = {
+            word: name
+            for name in names
+            if len(word := name.replace("-", "")) > 4 and own.count(word) < _WRITTEN_SO_TOO
+        }
 
     def separated(self, tokens: Sequence[Token], notes: list[str] | None) -> Sequence[Token]:
         if all(token.kind is Kind.WORD for token in tokens):
             return tokens
         mended = list(self._separate(tokens))
-        if notes is not None and mended != list(tokens):
-            notes.append(f"{render(tokens)} → {render(mended)}: spacing")
+        _note_change(tokens, mended, notes)
         return mended
 
-    def rejoined(self, tokens: list[Token], notes: list[str] | None) -> tuple[Token, ...]:
-        """`d oreilles`, but not `taille l homme`."""
-        for at in range(1, len(tokens)):
-            first, token = tokens[at - 1].text, tokens[at]
-            if token.gap == " " and (joined := f"{first}'{token.text}") in self._joined:
-                if at > 1 and tokens[at - 2].text == self._language.size_word:
-                    continue
-                tokens[at] = token._replace(gap="'")
-                if notes is not None:
-                    notes.append(f"{first} {token.text} → {joined}: lost apostrophe")
-        return tuple(tokens)
+    def rejoined(self, tokens: Sequence[Token], notes: list[str] | None) -> tuple[Token, ...]:
+        """`d oreilles`, `tp link`, `tplink` and `galaxy s 21` as they are usually written."""
+        mended: list[Token] = []
+        for token in tokens:
+            before = [token.text for token in mended[-2:]]
+            if token.gap == " " and before and (glue := self._glue(before, token)) is not None:
+                if glue:
+                    mended.append(token._replace(gap=glue))
+                else:
+                    mended[-1] = Token(before[-1] + token.text, Kind.CODE, mended[-1].gap)
+            elif name := self._squashed.get(token.text):
+                first, *rest = tokenize(name)
+                mended += [first._replace(gap=token.gap), *rest]
+            else:
+                mended.append(token)
+        _note_change(tokens, mended, notes)
+        return tuple(mended)
+
+    def _glue(self, before: Sequence[str], token: Token) -> str | None:
+        if before[0] == self._language.size_word:  # taille l homme
+            return None
+        if token.text.isdigit():
+            return "" if " ".join(before) + NUMBER in self._joined else None
+        return next((glue for glue in "'-" if before[-1] + glue + token.text in self._joined), None)
 
     def _separate(self, tokens: Sequence[Token]) -> Iterator[Token]:
         after_sign = False
@@ -60,3 +81,8 @@ class Punctuation:
             if self._model.listed_probability(match[2] or match[3]) > _COMMON:
                 return [(part, Kind.WORD if part.isalpha() else Kind.CODE) for part in parts]
         return [(token.text, token.kind)]
+
+
+def _note_change(before: Sequence[Token], after: Sequence[Token], notes: list[str] | None) -> None:
+    if notes is not None and render(before) != render(after):
+        notes.append(f"{render(before)} → {render(after)}: spacing and punctuation")

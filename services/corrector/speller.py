@@ -12,7 +12,8 @@ from .candidates import Candidates, Reading
 from .language_model import LanguageModel, Word
 from .punctuation import Punctuation
 
-_LEAST_POSTERIOR = 0.01
+LEAST_GUESS = 0.03
+_LEAST_POSTERIOR = 0.003
 
 
 class Arc(NamedTuple):
@@ -47,6 +48,11 @@ class Speller:
             if confidence >= threshold and taken.isdisjoint(places):
                 taken.update(places)
                 chosen[arc.start] = arc
+        guesses = {
+            arc.start: arc.text
+            for arc, confidence in reversed(confidences.items())
+            if confidence >= LEAST_GUESS and arc.reading.reason == "letters"
+        }
         corrected: list[Token] = []
         at = 0
         while at < len(tokens):
@@ -56,7 +62,7 @@ class Speller:
                 corrected += [Token(first.text, gap=token.gap)]
                 corrected += [Token(word.text, gap=change.reading.glue) for word in rest]
             else:
-                corrected.append(token)
+                corrected.append(token._replace(guess=guesses[at]) if at in guesses else token)
             if notes is not None:
                 notes.append(self._explain(tokens, at, change, confidences))
             at = change.end if change else at + 1

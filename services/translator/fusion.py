@@ -14,7 +14,7 @@ import Stemmer
 
 from ...core.languages import language
 from ...core.neural import Hypothesis
-from ...core.query import words_of
+from ...core.query import GUESS_WEIGHT, words_of
 from ...core.stages import Alternative, Group
 from ...core.text import fold
 from ...core.units import UNITS
@@ -144,12 +144,12 @@ class Fusion:
         weights = {text: weight * options[text] for text, weight in weights.items()}
         for text, share in proposed.items():
             weights[text] = max(weights.get(text, 0), NEURAL_ONLY * UNSUPPORTED * share)
+        top = max(weights.values())
+        for text, share in span.guess[:2]:
+            weights.setdefault(text, top * GUESS_WEIGHT * share)
         if span.brand:
-            weights[span.brand] = max(
-                weights.get(span.brand, 0), BRAND_WEIGHT * max(weights.values())
-            )
+            weights[span.brand] = max(weights.get(span.brand, 0), BRAND_WEIGHT * top)
         ranked = sorted(weights.items(), key=lambda item: -item[1])[:_MOST_ALTERNATIVES]
-        top = ranked[0][1]
         # Rounded, so that float noise from a query's batch mates cannot reorder its results.
         return tuple(
             Alternative(text, round(weight / top, 2))

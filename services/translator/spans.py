@@ -35,6 +35,7 @@ class Span(NamedTuple):
     negated: bool = False
     within: tuple["Span", ...] = ()  # a phrase's words, each on its own
     brand: str = ""  # the catalog's brand that the word may also be
+    guess: Translations = ()  # of the word that it may be a typo of
 
     @property
     def copied(self) -> bool:
@@ -124,7 +125,10 @@ class Segmenter:
             if entry := self._entry(key):
                 found = entry, tokens[start : end + 1]
         if not found:
-            return self._word(token.text), 1
+            span = self._word(token.text)
+            return span._replace(
+                guess=self._word(token.guess).translations
+            ) if token.guess else span, 1
         entry, words = found
         negates = any(word.text in self.language.negations for word in words)
         within = () if negates else tuple(self._word(word.text) for word in words)
@@ -135,7 +139,7 @@ class Segmenter:
     def _look_up_word(self, word: str) -> Span:
         entry, copy = self._entry(self._key(word)), fold(word)
         if entry is None:
-            return Span(word, ((word, 1),), "unknown", 0)
+            return Span(word, ((copy_of(Token(word)), 1),), "unknown", 0)
         translations = dict(entry.translations)
         if self._catalog.count(copy):
             share = CATALOG_COPY / (1 + entry.evidence)

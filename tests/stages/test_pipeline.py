@@ -138,3 +138,15 @@ def test_json_has_one_object_a_line_in_input_order(demo_index, tmp_path):
     assert ["error" in found for found in objects] == [False, True, False]
     assert objects[0].keys() >= {"corrected", "translation", "product_ids", "degraded", "cached"}
     assert len(objects[0]["product_ids"]) == 16
+
+
+@pytest.mark.parametrize(("lang", "typed"), [("es", "ventiladr"), ("en", "blendr")])
+def test_a_correction_below_the_threshold_still_counts_as_an_alternative(
+    demo_index, tmp_path, lang, typed
+):
+    options = 'corrector = "{lang}-speller"\nphrases = "{lang}-phrases"\nthreshold = 1.0'
+    (tmp_path / "timid.toml").write_text(options)
+    pipeline = Pipeline.open(demo_index, variants=[tmp_path / "timid.toml"])
+    answer = pipeline.search(typed, lang, "timid")
+    assert answer.corrected == answer.translation == typed
+    assert answer.product_ids[0] in pipeline.search(typed, lang).product_ids

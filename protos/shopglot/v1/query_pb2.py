@@ -24,19 +24,19 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17shopglot/v1/query.proto\x12\x0bshopglot.v1\"X\n\x05Token\x12\x0c\n\x04text\x18\x01 \x01(\t\x12$\n\x04kind\x18\x02 \x01(\x0e\x32\x16.shopglot.v1.TokenKind\x12\x0b\n\x03gap\x18\x03 \x01(\t\x12\x0e\n\x06target\x18\x04 \x01(\t\"+\n\x0b\x41lternative\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06weight\x18\x02 \x01(\x01\"X\n\x05Group\x12\x0e\n\x06source\x18\x01 \x01(\t\x12.\n\x0c\x61lternatives\x18\x02 \x03(\x0b\x32\x18.shopglot.v1.Alternative\x12\x0f\n\x07negated\x18\x03 \x01(\x08*\x81\x01\n\tTokenKind\x12\x1a\n\x16TOKEN_KIND_UNSPECIFIED\x10\x00\x12\x13\n\x0fTOKEN_KIND_WORD\x10\x01\x12\x13\n\x0fTOKEN_KIND_CODE\x10\x02\x12\x15\n\x11TOKEN_KIND_SYMBOL\x10\x03\x12\x17\n\x13TOKEN_KIND_GLOSSARY\x10\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17shopglot/v1/query.proto\x12\x0bshopglot.v1\"g\n\x05Token\x12\x0c\n\x04text\x18\x01 \x01(\t\x12$\n\x04kind\x18\x02 \x01(\x0e\x32\x16.shopglot.v1.TokenKind\x12\x0b\n\x03gap\x18\x03 \x01(\t\x12\x0e\n\x06target\x18\x04 \x01(\t\x12\r\n\x05guess\x18\x05 \x01(\t\"+\n\x0b\x41lternative\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06weight\x18\x02 \x01(\x01\"X\n\x05Group\x12\x0e\n\x06source\x18\x01 \x01(\t\x12.\n\x0c\x61lternatives\x18\x02 \x03(\x0b\x32\x18.shopglot.v1.Alternative\x12\x0f\n\x07negated\x18\x03 \x01(\x08*\x81\x01\n\tTokenKind\x12\x1a\n\x16TOKEN_KIND_UNSPECIFIED\x10\x00\x12\x13\n\x0fTOKEN_KIND_WORD\x10\x01\x12\x13\n\x0fTOKEN_KIND_CODE\x10\x02\x12\x15\n\x11TOKEN_KIND_SYMBOL\x10\x03\x12\x17\n\x13TOKEN_KIND_GLOSSARY\x10\x04\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'shopglot.v1.query_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_TOKENKIND']._serialized_start=266
-  _globals['_TOKENKIND']._serialized_end=395
+  _globals['_TOKENKIND']._serialized_start=281
+  _globals['_TOKENKIND']._serialized_end=410
   _globals['_TOKEN']._serialized_start=40
-  _globals['_TOKEN']._serialized_end=128
-  _globals['_ALTERNATIVE']._serialized_start=130
-  _globals['_ALTERNATIVE']._serialized_end=173
-  _globals['_GROUP']._serialized_start=175
-  _globals['_GROUP']._serialized_end=263
+  _globals['_TOKEN']._serialized_end=143
+  _globals['_ALTERNATIVE']._serialized_start=145
+  _globals['_ALTERNATIVE']._serialized_end=188
+  _globals['_GROUP']._serialized_start=190
+  _globals['_GROUP']._serialized_end=278
 # @@protoc_insertion_point(module_scope)

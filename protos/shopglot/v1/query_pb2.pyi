@@ -21,16 +21,18 @@ TOKEN_KIND_SYMBOL: TokenKind
 TOKEN_KIND_GLOSSARY: TokenKind
 
 class Token(_message.Message):
-    __slots__ = ("text", "kind", "gap", "target")
+    __slots__ = ("text", "kind", "gap", "target", "guess")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     GAP_FIELD_NUMBER: _ClassVar[int]
     TARGET_FIELD_NUMBER: _ClassVar[int]
+    GUESS_FIELD_NUMBER: _ClassVar[int]
     text: str
     kind: TokenKind
     gap: str
     target: str
-    def __init__(self, text: _Optional[str] = ..., kind: _Optional[_Union[TokenKind, str]] = ..., gap: _Optional[str] = ..., target: _Optional[str] = ...) -> None: ...
+    guess: str
+    def __init__(self, text: _Optional[str] = ..., kind: _Optional[_Union[TokenKind, str]] = ..., gap: _Optional[str] = ..., target: _Optional[str] = ..., guess: _Optional[str] = ...) -> None: ...
 
 class Alternative(_message.Message):
     __slots__ = ("text", "weight")
