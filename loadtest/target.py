@@ -10,7 +10,8 @@ from shopglot.v1.gateway_pb2_grpc import GatewayServiceStub
 
 from ..core.stages import Usage
 from ..pipeline.answers import Query, SearchService, accepted
-from ..services.client import CHANNEL_OPTIONS
+from ..services import client
+from ..services.security import key_metadata
 from ..services.wire import read_usage
 from .loops import Send
 from .mixes import Request
@@ -21,12 +22,14 @@ _PROBES = 10
 
 
 def open_channel(address: str) -> grpc.aio.Channel:
-    return grpc.aio.insecure_channel(address, CHANNEL_OPTIONS)
+    channel: grpc.aio.Channel = client.open_channel(address, grpc.aio)
+    return channel
 
 
 class Target:
     def __init__(self, channel: grpc.aio.Channel, timeout: float) -> None:
         self._stub, self._timeout = GatewayServiceStub(channel), timeout
+        self._key = key_metadata() or None
 
     def sender(self, lang: str, bypass_cache: bool) -> Send:
         async def send(request: Request) -> Outcome:
@@ -34,7 +37,9 @@ class Target:
                 text=request.text, language=lang, variant=request.variant, bypass_cache=bypass_cache
             )
             try:
-                call = self._stub.Search(messages.SearchRequest(query=query), timeout=self._timeout)
+                call = self._stub.Search(
+                    messages.SearchRequest(query=query), timeout=self._timeout, metadata=self._key
+                )
                 answer = (await call).answer
             except grpc.aio.AioRpcError as error:
                 return Outcome(error.code().name)
@@ -45,7 +50,9 @@ class Target:
     async def usage(self) -> list[Usage]:
         """Nothing, while the gateway is too busy to say."""
         try:
-            found = await self._stub.Describe(messages.DescribeRequest(), timeout=_DESCRIBE_TIMEOUT)
+            found = await self._stub.Describe(
+                messages.DescribeRequest(), timeout=_DESCRIBE_TIMEOUT, metadata=self._key
+            )
         except grpc.aio.AioRpcError:
             return []
         return [read_usage(report) for report in found.usage]

@@ -13,6 +13,7 @@ const EXAMPLES = {
 const query = document.querySelector("#query");
 const language = document.querySelector("#language");
 const status = document.querySelector("#status");
+const unlock = document.querySelector("#unlock");
 const sides = [...document.querySelectorAll(".side")].map((section) => ({
   name: section.id,
   variant: section.querySelector("select"),
@@ -20,6 +21,7 @@ const sides = [...document.querySelectorAll(".side")].map((section) => ({
 }));
 let running = new AbortController();
 let typing;
+let headers = {}; // the API key stays in this page's memory
 
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
@@ -30,7 +32,13 @@ function element(tag, className, ...children) {
 
 async function get(path, signal) {
   try {
-    return await (await fetch(path, { signal })).json();
+    const response = await fetch(path, { signal, headers });
+    if (response.status === 401 && unlock.hidden) {
+      unlock.hidden = false;
+      unlock.elements.key.focus();
+    }
+    if (response.ok) unlock.hidden = true;
+    return await response.json();
   } catch {
     return { error: "the gateway is unreachable" };
   }
@@ -185,4 +193,9 @@ async function start() {
 }
 
 document.querySelector("#ask").addEventListener("submit", (event) => event.preventDefault());
+unlock.addEventListener("submit", (event) => {
+  event.preventDefault();
+  headers = { Authorization: `Bearer ${unlock.elements.key.value}` };
+  if (language.value) search(); // otherwise `start` is still trying
+});
 start();
