@@ -9,7 +9,8 @@ _MARGIN = 2.0
 class Backlog:
     """With short deadlines, a long queue would hand the stages only queries about to expire.
 
-    The forecast is rough, so it turns queries away only after a deadline was really missed.
+    The forecast is rough, so it turns queries away only under strain: for a moment after one
+    really took much of its time.
     """
 
     def __init__(self) -> None:
@@ -23,11 +24,19 @@ class Backlog:
             return True
         if now + _MARGIN * ahead * self._seconds_a_query < deadline:
             return True
-        self.note_miss(now)
+        self._strained_until = now + _STRAIN_SECONDS
         return False
 
-    def note_miss(self, now: float) -> None:
-        self._strained_until = now + _STRAIN_SECONDS
+    def earliest_finish(self, now: float, queries: int) -> float:
+        """Of a batch that starts now."""
+        ahead = self.running + queries
+        if now > self._strained_until or ahead < _ALWAYS_ROOM_FOR:
+            return now
+        return now + ahead * self._seconds_a_query
+
+    def note_wait(self, arrived: float, now: float, deadline: float) -> None:
+        if _MARGIN * (now - arrived) > deadline - arrived:
+            self._strained_until = now + _STRAIN_SECONDS
 
     def finish(self, queries: int, seconds: float) -> None:
         """By Little's law, the pace is a batch's time over all that ran beside it."""

@@ -179,8 +179,7 @@ class Dispatcher:
         finally:
             now = time.monotonic()
             self._backlog.finish(len(jobs), now - started)
-            if now > jobs[0].deadline:
-                self._backlog.note_miss(now)
+            self._backlog.note_wait(jobs[0].arrived, now, jobs[0].deadline)
         for job, answer, message in zip(jobs, answers, written, strict=True):
             self._finish(job, message)
             if self._uses_cache(job.query) and not (answer.degraded or answer.error):
@@ -188,14 +187,15 @@ class Dispatcher:
         asyncio.get_running_loop().call_soon(self._observe, jobs, answers, started)
 
     def _still_wanted(self, jobs: list[_Job], now: float) -> list[_Job]:
-        wanted = []
+        self._backlog.note_wait(jobs[0].arrived, now, jobs[0].deadline)
+        wanted: list[_Job] = []
         for job in jobs:
-            if job.deadline > now and not all(future.done() for _, future in job.waiters):
+            in_time = job.deadline > self._backlog.earliest_finish(now, len(wanted))
+            if in_time and not all(future.done() for _, future in job.waiters):
                 wanted.append(job)
             else:
                 metrics.EXPIRED.inc()
-                self._backlog.note_miss(now)
-                self._finish(job, DeadlineError("the deadline passed in the gateway's queue"))
+                self._finish(job, DeadlineError("the gateway's queue left too little time"))
         return wanted
 
     def _run(self, jobs: Sequence[_Job], deadline: float) -> list[Answer]:
