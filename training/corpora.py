@@ -54,10 +54,15 @@ class Corpora:
             (normalise(right), target_form(reference))
             for _, right, reference in self.sources.typed_queries[1]
         ]
-        return real + self.sources.queries[1] or self.retail[::100]
+        return real + self.sources.queries[1] or self._names_of_things[::100]
 
     @cached_property
     def retail(self) -> list[Pair]:
+        held_out = set(self.validation)
+        return [pair for pair in self._names_of_things if pair not in held_out]
+
+    @cached_property
+    def _names_of_things(self) -> list[Pair]:
         names = ("shopify_categories", "shopify_values", "shopify_attributes")
         pairs = self.sources.pairs(*names, "cldr_emoji", "osm_presets", "cpv")
         return [pair for pair in pairs if len(pair[0].split()) <= 7]
