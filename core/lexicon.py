@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .errors import InputError
+from .lines import HashedLines
 from .query import Kind, Token
 from .text import fold
 
@@ -28,25 +29,24 @@ class Lexicon:
         try:
             with np.load(path) as stored:
                 arrays = dict(stored)
-            self.words = _unpack(arrays["words"])
+            self.words = HashedLines(arrays["words"].tobytes())
             self.counts = arrays["counts"].data
             self.language = _unpack(arrays["language"])[0]
             self.brands = frozenset(_unpack(arrays["brands"]))
             # What is seldom written with a space: d'oreilles, tp-link, and galaxy s0 for s21.
             self.joined = frozenset(_unpack(arrays["joined"]))
-            starts = np.cumsum(np.r_[0, arrays["followers"]], dtype=np.int64)
+            starts = np.cumsum(np.r_[0, arrays["followers"]], dtype=np.int32)
             self._starts, self._seconds = starts.data, arrays["seconds"].data
             self._pair_counts = arrays["pair_counts"].data
         except (OSError, ValueError, KeyError, zipfile.BadZipFile) as error:
             raise InputError(f"{path} is missing or damaged: {error}") from error
-        self.ids = {word: number for number, word in enumerate(self.words)}
         self.total = float(arrays["counts"].sum(dtype=np.float64))
         running = np.cumsum(np.r_[0, arrays["pair_counts"]], dtype=np.int64)
-        self._followed = np.diff(running[starts]).data
+        self._followed = np.diff(running[starts]).astype(np.int32).data
 
     def count(self, word: str) -> float:
-        number = self.ids.get(word)
-        return 0.0 if number is None else self.counts[number]
+        number = self.words.find(word)
+        return self.counts[number] if number >= 0 else 0.0
 
     def followers(self, first: int) -> tuple[int, int]:
         """How many different words follow word number `first`, and how often in all."""

@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 from .errors import InputError
 from .languages import Language
+from .lines import Lines
 from .text import fold
 
 PHRASES_FILE = "phrases.tsv.xz"
+_STRIDE = 16  # every so many lines are held as strings, to be searched at C speed
 
 
 class Entry(NamedTuple):
@@ -36,15 +38,16 @@ class PhraseTable:
 
     def __init__(self, path: Path) -> None:
         try:
-            self._lines = lzma.decompress(path.read_bytes()).split(b"\n")
+            self._lines = Lines(lzma.decompress(path.read_bytes()))
         except (OSError, lzma.LZMAError) as error:
             raise InputError(f"{path} is missing or damaged") from error
+        self._marks = self._lines.take(range(0, len(self._lines), _STRIDE))
 
     def get(self, key: str) -> Entry | None:
         line = self._first_with(key + "\t")
         if line is None:
             return None
-        _, evidence, *cells = line.decode().split("\t")
+        _, evidence, *cells = line.split("\t")
         shares = (int(percent) / 100 for percent in cells[1::2])
         return Entry(int(evidence), tuple(zip(cells[::2], shares, strict=True)))
 
@@ -52,9 +55,9 @@ class PhraseTable:
         """Whether a longer phrase begins with `key`."""
         return self._first_with(key + " ") is not None
 
-    def _first_with(self, start: str) -> bytes | None:
-        prefix = start.encode()
-        at = bisect_left(self._lines, prefix)
+    def _first_with(self, prefix: str) -> str | None:
+        start = bisect_left(self._marks, prefix) * _STRIDE
+        at = bisect_left(self._lines, prefix, max(start - _STRIDE, 0), min(start, len(self._lines)))
         found = at < len(self._lines) and self._lines[at].startswith(prefix)
         return self._lines[at] if found else None
 

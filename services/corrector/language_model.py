@@ -53,12 +53,13 @@ class LanguageModel:
         ]
         self._unlisted_share = unlisted_share
         self._language, self._spelling = language, spelling
+        self.listed_probability = lru_cache(maxsize=1 << 13)(self._listed_probability)
         self.word = lru_cache(maxsize=1 << 15)(self._look_up)
 
     def lists(self, text: str) -> bool:
-        return any([text in lexicon.ids for lexicon in self.lexicons])  # noqa: C419 (quicker)
+        return self.listed_probability(text) > 0
 
-    def listed_probability(self, text: str) -> float:
+    def _listed_probability(self, text: str) -> float:
         """Quicker than `word`, for sifting many candidates."""
         return sum([lexicon.count(text) * weight for lexicon, weight in self._weighted])
 
@@ -84,7 +85,7 @@ class LanguageModel:
             text.removeprefix(prefix) for prefix in language.prefixes if text.startswith(prefix)
         )
         return [
-            word for word in (*language.relatives(text), *bare) if len(word) > 3 and word in own.ids
+            word for word in (*language.relatives(text), *bare) if len(word) > 3 and own.count(word)
         ]
 
     def _compound_probability(self, text: str) -> float:
@@ -94,8 +95,11 @@ class LanguageModel:
         return max(counts, default=0) / own.total**2
 
     def _look_up(self, text: str) -> Word:
-        counts = [lexicon.count(text) for lexicon in self.lexicons]
-        ids = [lexicon.ids.get(text, -1) for lexicon in self.lexicons]
+        ids = [lexicon.words.find(text) for lexicon in self.lexicons]
+        counts = [
+            lexicon.counts[number] if number >= 0 else 0.0
+            for lexicon, number in zip(self.lexicons, ids, strict=True)
+        ]
         if not any(counts[:-1]):
             counts[-1] = max(counts[-1] - _CATALOG_DOUBT, 0)
             if counts[-1] < 1:

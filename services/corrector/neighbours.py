@@ -1,6 +1,6 @@
 """Finding a lexicon's words that are a few edits from a typed one."""
 
-from collections import defaultdict
+import re
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,9 +8,11 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from ...core.lexicon import Lexicon
+from ...core.lines import HashedLines
 from ...core.text import fold
 
 _LONGEST_WORD = 64
+_NOT_ASCII = re.compile(r"[^\0-\x7f]")
 
 
 class Neighbours:
@@ -20,18 +22,24 @@ class Neighbours:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._words = lexicon.words
-        self._folded = [word if word.isascii() else fold(word) for word in lexicon.words]
-        accented = defaultdict(list)
-        for word, folded in zip(self._words, self._folded, strict=True):
-            if word is not folded:
-                accented[folded].append(word)
-        self._accented = {folded: tuple(words) for folded, words in accented.items()}
-        lengths = np.fromiter(map(len, self._folded), np.int64, len(self._folded))
+        text = lexicon.words.text.decode()
+        for letter in set(_NOT_ASCII.findall(text)):
+            text = text.replace(letter, fold(letter))
+        self._folded = HashedLines(text.encode())
+        letters = np.frombuffer((text + "\n" * bool(text)).encode("utf-32-le"), np.uint32)
+        ends = np.flatnonzero(letters == ord("\n"))
+        lengths = np.diff(ends, prepend=-1) - 1
         self._starts = np.searchsorted(lengths, np.arange(_LONGEST_WORD + 2)).tolist()
-        self._signatures = _signatures(self._folded, lengths)
+        self._signatures = _signatures(letters, ends - lengths, lengths)
 
-    def accented(self, folded: str) -> tuple[str, ...]:
-        return self._accented.get(folded, ())
+    def accented(self, folded: str) -> list[str]:
+        """The words that are `folded` with accents. They stand together in the lexicon."""
+        first = end = self._folded.find(folded)
+        if first < 0:
+            return []
+        while end < len(self._folded) and self._folded[end] == folded:
+            end += 1
+        return [word for word in self._words.take(range(first, end)) if word != folded]
 
     def within(self, folded: str, edits: int) -> list[tuple[str, int]]:
         """Words and their distances, ignoring accents."""
@@ -45,7 +53,7 @@ class Neighbours:
         numbers = (close + start).tolist()
         found = process.extract(
             folded,
-            [self._folded[number] for number in numbers],
+            self._folded.take(numbers),
             scorer=OSA.distance,
             score_cutoff=edits,
             limit=None,
@@ -63,14 +71,14 @@ def _signature(word: str) -> int:
     return twice << 32 | once
 
 
-def _signatures(words: list[str], lengths: NDArray[np.int64]) -> NDArray[np.uint64]:
+def _signatures(
+    letters: NDArray[np.uint32], offsets: NDArray[np.int64], lengths: NDArray[np.int64]
+) -> NDArray[np.uint64]:
     """`_signature` of every word, a letter position at a time; the words are sorted by length."""
-    bits = np.uint64(1) << (np.frombuffer("".join(words).encode("utf-32-le"), np.uint32) & 31)
-    offsets = np.cumsum(lengths) - lengths
-    once, twice = np.zeros((2, len(words)), np.uint64)
+    once, twice = np.zeros((2, len(lengths)), np.uint64)
     for position in range(min(lengths.max(initial=0), _LONGEST_WORD)):
         first = np.searchsorted(lengths, position + 1)
-        bit = bits[offsets[first:] + position]
+        bit = np.uint64(1) << (letters[offsets[first:] + position] & 31)
         twice[first:] |= once[first:] & bit
         once[first:] |= bit
     return np.asarray(twice << np.uint64(32) | once)

@@ -6,6 +6,7 @@ from rapidfuzz.distance import OSA
 from shopglot.assets import DEMO, MODELS
 from shopglot.core.languages import language
 from shopglot.core.lexicon import LEXICON_FILE, Lexicon
+from shopglot.core.lines import HashedLines
 from shopglot.core.query import render, tokenize
 from shopglot.core.stages import CorrectionTask
 from shopglot.core.tables import read_table
@@ -89,7 +90,7 @@ def test_the_error_model_knows_keyboards_and_sounds():
 @pytest.fixture(scope="module")
 def spanish():
     lexicon = Lexicon(MODELS / "es-speller" / LEXICON_FILE)
-    lexicon.words = lexicon.words[::20]
+    lexicon.words = HashedLines("\n".join(list(lexicon.words)[::20]).encode())
     return Neighbours(lexicon), {word: fold(word) for word in lexicon.words}
 
 

@@ -1,0 +1,54 @@
+"""Many short strings in one buffer: a tenth of the memory of a list and a dictionary."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+_CHUNK = 2048
+
+
+class Lines:
+    def __init__(self, text: bytes) -> None:
+        """`text` is UTF-8, with a line feed between each two lines."""
+        self.text = text
+        ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
+        self._starts = np.r_[0, ends + 1, [len(text) + 1] * bool(text)].astype(np.int32).data
+
+    def __len__(self) -> int:
+        return len(self._starts) - 1
+
+    def __getitem__(self, number: int) -> str:
+        return self.text[self._starts[number] : self._starts[number + 1] - 1].decode()
+
+    def __iter__(self) -> Iterator[str]:
+        # A few at a time: the memory of all at once would never go back to the system.
+        for first in range(0, len(self), _CHUNK):
+            end = self._starts[min(first + _CHUNK, len(self))]
+            yield from self.text[self._starts[first] : end - 1].decode().split("\n")
+
+    def take(self, numbers: Sequence[int]) -> list[str]:
+        text, starts = self.text, self._starts
+        return [text[starts[n] : starts[n + 1] - 1].decode() for n in numbers]
+
+
+class HashedLines(Lines):
+    """Lines that can also be found by their text."""
+
+    def __init__(self, text: bytes) -> None:
+        super().__init__(text)
+        self._mask = (1 << len(self).bit_length()) - 1
+        buckets = np.fromiter(map(hash, self), np.int64, len(self)) & self._mask
+        sizes = np.bincount(buckets, minlength=self._mask + 1)
+        self._by_bucket = np.argsort(buckets, kind="stable").astype(np.int32).data
+        self._bucket_starts = np.r_[0, np.cumsum(sizes)].astype(np.int32).data
+
+    def find(self, line: str) -> int:
+        """The number of the first such line, or -1."""
+        bucket = hash(line) & self._mask
+        at, end = self._bucket_starts[bucket], self._bucket_starts[bucket + 1]
+        while at < end:
+            number = self._by_bucket[at]
+            if self.text[self._starts[number] : self._starts[number + 1] - 1].decode() == line:
+                return number
+            at += 1
+        return -1
