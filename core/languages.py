@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,13 @@ class Language:
     sound_alikes: tuple[tuple[str, str], ...]  # both ways round
     spelled_out: dict[str, str]  # how a letter is typed on a keyboard that lacks it
     compound_links: tuple[str, ...]  # empty unless compounds are written as one word
+    # For test noise: what is right, and what shoppers write in its place.
+    verb_slips: tuple[tuple[str, str], ...]  # endings
+    agreement_slips: tuple[tuple[str, str], ...]  # endings of gender and number
+    contractions: dict[str, str]  # words
+
+    def on_keyboard(self, layout: str) -> "Language":
+        return replace(self, neighbours=_neighbours(_KEYBOARDS[layout]))
 
     def relatives(self, word: str) -> list[str]:
         """What `word` would be a regular form of."""
@@ -65,6 +72,9 @@ def language(code: str) -> Language:
         sound_alikes=tuple(pair for a, b in alikes for pair in ((a, b), (b, a))),
         spelled_out=facts.get("spelled_out", {}),
         compound_links=tuple(facts.get("compound_links", ())),
+        verb_slips=tuple(_pairs(facts.get("verb_slips", ""))),
+        agreement_slips=tuple(_pairs(facts.get("agreement_slips", ""))),
+        contractions=dict(_pairs(facts.get("contractions", ""))),
     )
 
 

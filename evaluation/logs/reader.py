@@ -50,7 +50,11 @@ def read_log(path: Path) -> Log:
     if "event" in found:
         events = _events(table, found["event"])
         recorded.update(set(events) & set(BEHAVIOURS))
-        rows, visit_ids = _searches_among(rows, visit_ids, events)
+        if "visit" in found:
+            rows, visit_ids = _searches_among(rows, visit_ids, events)
+        else:
+            rows = _by_query(rows, events)
+            visit_ids = [""] * len(rows)
     searches = [row for row in rows if row.query and row.count]
     if not searches:
         raise InputError(f"{path} holds no searches")
@@ -72,7 +76,7 @@ def _table(path: Path) -> Table:
     try:
         table = read_one_of(path, [[name] for name in columns.NAMES["query"]])
         # In a plain list, someone's search for "keyword" is no header.
-        if len(table.columns) > 1 or not table.lines or table.lines[0] <= 2:
+        if len(table.columns) > 1 or table.lines[:1] == [2]:
             return table
     except NoHeaderError:
         pass
@@ -116,6 +120,15 @@ def _events(table: Table, name: str) -> list[str]:
     return [meanings[cell] for cell in cells]
 
 
+def _by_query(rows: list[Search], events: list[str]) -> list[Search]:
+    """Without visits, an event can be credited only to its query."""
+    totals = {row.query: Search(row.query, count=0) for row in rows}
+    for row, event in zip(rows, events, strict=True):
+        if name := "count" if event == "search" else event:
+            setattr(totals[row.query], name, getattr(totals[row.query], name) + row.count)
+    return list(totals.values())
+
+
 def _searches_among(
     rows: list[Search], visit_ids: list[str], events: list[str]
 ) -> tuple[list[Search], list[str]]:
@@ -156,10 +169,13 @@ def _split_at_pauses(searches: list[Search]) -> Iterator[list[Search]]:
     yield searches[start:]
 
 
+def seconds_between(earlier: Search, later: Search) -> float:
+    """0 in a log without times."""
+    return 0 if earlier.time is None or later.time is None else later.time - earlier.time
+
+
 def _paused(earlier: Search, later: Search) -> bool:
-    if earlier.time is None or later.time is None:
-        return False
-    return later.time - earlier.time > VISIT_PAUSE_SECONDS
+    return seconds_between(earlier, later) > VISIT_PAUSE_SECONDS
 
 
 def _mark_reformulations(visits: list[list[Search]]) -> None:
