@@ -1,6 +1,7 @@
 """What every gRPC server here shares: health, reflection, safe errors and a drain."""
 
 import asyncio
+import ctypes
 import functools
 import gc
 import logging
@@ -76,6 +77,8 @@ def free_replaced() -> None:
     gc.unfreeze()
     gc.collect()
     gc.freeze()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # glibc would keep the pages
+        trim(0)
 
 
 def usage_of(service: str) -> Usage:

@@ -39,6 +39,7 @@ class StageServicer(Generic[Task, Result]):
         self._batches = 0
         # Off the event loop, so that health checks are answered while a batch runs.
         self._threads = ThreadPoolExecutor(threads)
+        self._loader = ThreadPoolExecutor(1)  # always one thread, whose heap each load reuses
 
     def register(self, server: Server) -> None:
         server.add("StatusService", status_pb2_grpc.add_StatusServiceServicer_to_server, self)
@@ -47,9 +48,7 @@ class StageServicer(Generic[Task, Result]):
         )
 
     async def load(self) -> None:
-        self._engine = await asyncio.get_running_loop().run_in_executor(
-            self._threads, self._warmed, self._sources
-        )
+        self._engine = await self._warmed(self._sources)
 
     async def reload(self) -> None:
         await self._prepare("", "", "signal")
@@ -83,16 +82,19 @@ class StageServicer(Generic[Task, Result]):
         self._finish(request.ticket, request.commit)
         return swap_pb2.FinishSwapResponse()
 
-    def _warmed(self, sources: Sources) -> Engine[Task, Result]:
-        engine = self._build(sources)
-        engine.warm_up()
-        return engine
+    async def _warmed(self, sources: Sources) -> Engine[Task, Result]:
+        def load() -> Engine[Task, Result]:
+            engine = self._build(sources)
+            engine.warm_up()
+            return engine
+
+        return await asyncio.get_running_loop().run_in_executor(self._loader, load)
 
     async def _prepare(self, name: str, replacement: str, ticket: str) -> Engine[Task, Result]:
         async with self._loading:
             sources = self._sources.swapping(name, replacement) if name else self._sources
             try:
-                engine = await asyncio.to_thread(self._warmed, sources)
+                engine = await self._warmed(sources)
             except InputError:
                 raise
             except Exception:

@@ -1,18 +1,31 @@
 """Stages that start late, die, freeze or drain."""
 
 import signal
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
-from filelock import FileLock
 from serving.servers import fetch, frozen, get_json, until
-from support import shopglot, write_catalog
+from support import shopglot
 
 from shopglot.core.errors import UnavailableError
 from shopglot.services.server import free_port
 
 TYPED = "lampara de escritoro led"
+# The real command, whose warm-up lasts until a file appears.
+WITH_A_LONG_WARM_UP = """
+import os, time
+from shopglot.cli.main import main
+from shopglot.services.search.engine import SearchEngine
+
+def warm_up(engine):
+    while not os.path.exists(os.environ["WARM"]):
+        time.sleep(0.02)
+
+SearchEngine.warm_up = warm_up
+main()
+"""
 
 
 def health(served):
@@ -67,19 +80,17 @@ def test_a_frozen_stage_is_passed_by_once_noticed(servers, stages):
 
 
 def test_nothing_reports_serving_before_its_warm_up(servers, stages, tmp_path):
-    indexes = tmp_path / "shopglot" / "indexes"
-    indexes.mkdir(parents=True)
-    catalog = write_catalog(tmp_path / "catalog.tsv", {"1": "Red Chair"})
-    with FileLock(indexes / ".lock"):  # so that the stage cannot load
-        search = servers.stage("search", f"--catalog={catalog}", env={"XDG_CACHE_HOME": tmp_path})
-        served = servers.gateway(stages | {"search": search}, wait=False)
-        until(lambda: served.logged("waiting: the search is still starting"))
-        for server in (search, served):
-            done = health(server)
-            assert (done.returncode, "starting" in done.stderr) == (1, True)
-        assert fetch(f"{served.url}/healthz")[0] == 503
-        with pytest.raises(UnavailableError, match="still starting"):
-            served.client.search("silla")
+    program = sys.executable, "-P", "-c", WITH_A_LONG_WARM_UP
+    search = servers.stage("search", program=program, env={"WARM": tmp_path / "warm"})
+    served = servers.gateway(stages | {"search": search}, wait=False)
+    until(lambda: served.logged("waiting: the search is still starting"))
+    for server in (search, served):
+        done = health(server)
+        assert (done.returncode, "starting" in done.stderr) == (1, True)
+    assert fetch(f"{served.url}/healthz")[0] == 503
+    with pytest.raises(UnavailableError, match="still starting"):
+        served.client.search("silla")
+    (tmp_path / "warm").touch()
     assert health(served.ready()).stdout == "SERVING\n"
     assert fetch(f"{served.url}/healthz")[0] == 200
 

@@ -26,12 +26,6 @@ PAIRS = DEMO_CATALOG.with_name("pairs_es.tsv")
 MEGABYTE = 1 << 20
 
 
-@pytest.fixture(autouse=True)
-def only_when_asked(request):  # TEMPORARY
-    if request.config.option.markexpr != "soak":
-        pytest.skip("a measurement")
-
-
 @pytest.fixture
 def own_stack(demo_index):
     with Stack(StackSettings(demo_index)) as running:
