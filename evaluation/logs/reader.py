@@ -75,8 +75,11 @@ def read_log(path: Path) -> Log:
 def _table(path: Path) -> Table:
     try:
         table = read_one_of(path, [[name] for name in columns.NAMES["query"]])
-        # In a plain list, someone's search for "keyword" is no header.
-        if len(table.columns) > 1 or table.lines[:1] == [2]:
+        if len(table.columns) > 1:
+            return table
+        # Further down a plain list, someone's search for "keyword" is no header.
+        first_row = table.lines[0] if table.lines else len(read_lines(path)) + 1
+        if first_row <= 2:
             return table
     except NoHeaderError:
         pass
