@@ -72,8 +72,8 @@ def headers_of(context: Context) -> dict[str, str]:
     return dict(metadata or ())
 
 
-def free_replaced() -> None:
-    """What a swap replaced was frozen at start-up, and would never be collected."""
+def tidy_memory() -> None:
+    """Give back what loading or a swap left over, and spare the collector what stays."""
     gc.unfreeze()
     gc.collect()
     gc.freeze()
@@ -164,7 +164,7 @@ class Server:
             warming.cancel()
             return
         warming.result()
-        gc.freeze()  # the collector need not walk the models again and again
+        tidy_memory()
         await self._report(serving=True)
         log.info("%s is serving on %s%s", self.name, self.address, remark)
         await stopping

@@ -13,7 +13,7 @@ from ..core.errors import DeadlineError, InputError, UnavailableError
 from ..core.stages import MAX_BATCH, Engine, Reply
 from .logs import CALL_METADATA, LOG_BATCH, REQUEST_ID
 from .replicas import STAGE_TIMEOUT
-from .server import Context, Server, deadline_of, free_replaced, handler, headers_of, usage_of
+from .server import Context, Server, deadline_of, handler, headers_of, tidy_memory, usage_of
 from .sources import Sources
 from .tracing import span
 from .wire import write_snapshot, write_usage
@@ -112,7 +112,7 @@ class StageServicer(Generic[Task, Result]):
         if commit and prepared:
             self._sources, self._engine = prepared
             log.info("the %s now serves %s", self.name, self._engine.snapshot().fingerprint)
-        asyncio.get_running_loop().call_later(STAGE_TIMEOUT, free_replaced)
+        asyncio.get_running_loop().call_later(STAGE_TIMEOUT, tidy_memory)
 
     async def _run(self, tasks: Sequence[Task], context: Context) -> Reply[Result]:
         if len(tasks) > MAX_BATCH:

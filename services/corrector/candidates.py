@@ -161,7 +161,8 @@ class Candidates:
     def _part(self, text: str) -> Word | None:
         """The likeliest listed spelling of a piece of a longer word."""
         if len(text) < 3 and text not in self._language.function_words:
-            return self._model.word(text) if self._model.listed_probability(text) > 5e-4 else None
+            is_common = len(text) > 1 and self._model.listed_probability(text) > 5e-4
+            return self._model.word(text) if is_common else None
         spellings = (text, *self._neighbours[0].accented(text))
         if len(spellings) == 1:
             return self._model.word(text) if self._model.lists(text) else None

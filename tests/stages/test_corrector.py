@@ -53,6 +53,7 @@ def test_corrections(correct, code, typed, right):
         ("es", "ventilador brisaro bi160"),
         ("es", 'tornillo m6x30 1/2" 2027'),
         ("es", "funda xiaomi redmi note"),
+        ("es", "bandejas ergonómicas"),
         ("es", "juguetes de 3 a 5 años"),
         ("fr", "chemise taille l homme"),
         ("de", "eichenholzschneidebrett"),
