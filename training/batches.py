@@ -9,9 +9,11 @@ import numpy as np
 import sentencepiece
 import torch
 from torch import Tensor
+from torch.nn import functional
 from torch.utils.data import Dataset
 
 from .examples import Examples, Pair
+from .transformer import Transformer
 from .vocabulary import END, PADDING, START, UNKNOWN
 
 BATCHES_PER_POOL = 8
@@ -43,6 +45,18 @@ def make_batches(
         Batch(*(_padded(side) for side in zip(*encoded[at : at + size], strict=True)))
         for at in range(0, len(encoded), size)
     ]
+
+
+def batch_loss(
+    model: Transformer, batch: Batch, smoothing: float = 0, reduction: str = "mean"
+) -> Tensor:
+    return functional.cross_entropy(
+        model(batch.source, batch.target[:, :-1]).flatten(0, 1),
+        batch.target[:, 1:].flatten(),
+        ignore_index=PADDING,
+        label_smoothing=smoothing,
+        reduction=reduction,
+    )
 
 
 def _padded(rows: Sequence[list[int]]) -> Tensor:

@@ -8,7 +8,6 @@ from pathlib import Path
 import sentencepiece
 import torch
 from torch import Tensor
-from torch.nn import functional
 from torch.utils.data import DataLoader
 
 from ..core.chrf import corpus_chrf
@@ -16,7 +15,7 @@ from ..core.errors import InputError
 from ..core.folders import check_replaceable, fingerprint
 from ..core.models import Manifest, Tokenization, writing_model
 from ..core.neural import NeuralModel
-from .batches import BATCHES_PER_POOL, Batch, Pools, make_batches
+from .batches import BATCHES_PER_POOL, Batch, Pools, batch_loss, make_batches
 from .checkpoints import RunState, discard_state, load_state, save_state
 from .examples import Examples
 from .export import export
@@ -180,15 +179,9 @@ class Trainer:
                 optimizer.zero_grad()
 
     def _loss(self, batch: Batch, smoothing: float = 0, reduction: str = "mean") -> Tensor:
-        source, target = (part.to(self.device, non_blocking=True) for part in batch)
+        moved = Batch(*(part.to(self.device, non_blocking=True) for part in batch))
         with torch.autocast(self.device.type, torch.bfloat16, self.dtype == torch.bfloat16):
-            return functional.cross_entropy(
-                self.model(source, target[:, :-1]).flatten(0, 1),
-                target[:, 1:].flatten(),
-                ignore_index=PADDING,
-                label_smoothing=smoothing,
-                reduction=reduction,
-            )
+            return batch_loss(self.model, moved, smoothing, reduction)
 
     @torch.no_grad()
     def _validation_loss(self) -> float:
