@@ -3,7 +3,9 @@
 from ..pipeline import Answer
 
 
-def describe_answer(answer: Answer, products: int = 16, timings: bool = False) -> str:
+def describe_answer(
+    answer: Answer, products: int = 16, timings: bool = False, offset: int = 0
+) -> str:
     def line(label: str, text: str, stage: str = "") -> str:
         took = answer.timings_ms.get(stage) if timings else None
         return f"{label:<13}{text}" + (f"   [{stage} {took:.1f} ms]" if took else "")
@@ -19,9 +21,9 @@ def describe_answer(answer: Answer, products: int = 16, timings: bool = False) -
         lines.append(line("products", f"{len(answer.product_ids) or 'none'}{marks}", "search"))
         width = max(map(len, answer.product_ids), default=0)
         found = list(zip(answer.product_ids, answer.titles, strict=True))[:products]
-        lines += [
-            f"{rank:>4}  {id_:<{width}}  {title}" for rank, (id_, title) in enumerate(found, 1)
-        ]
+        for at, (id_, title) in enumerate(found):
+            score = f"{answer.scores[at]:7.2f}  " if answer.scores else ""
+            lines.append(f"{offset + at + 1:>4}  {id_:<{width}}  {score}{title}")
     return "\n".join(map(printable, lines))
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..core.errors import InputError
-from ..core.stages import Group
+from ..core.stages import Group, Selection
+from .engine_query import engine_query
 
 
 class Query(NamedTuple):
@@ -16,6 +17,8 @@ class Query(NamedTuple):
     bypass_cache: bool = False
     details: bool = False  # also return titles and groups
     explain: bool = False
+    selection: Selection | None = None  # filters, paging, titles and scores
+    key: str = ""  # the shopper, by which a gateway's live A/B run picks the variant
 
 
 @dataclass(slots=True)
@@ -36,8 +39,15 @@ class Answer:
     timings_ms: dict[str, float] = field(default_factory=dict)
     fingerprints: dict[str, str] = field(default_factory=dict)
     model_tokens: int = 0
+    scores: Sequence[float] = ()
+    engine_query: dict[str, Any] | None = None  # of a rewrite that was given fields
 
-    def to_json(self, details: bool = False) -> dict[str, Any]:
+    def for_fields(self, fields: Sequence[str]) -> "Answer":
+        if fields:
+            self.engine_query = engine_query(self.translation, self.groups, fields)
+        return self
+
+    def to_json(self, details: bool = False, selection: Selection | None = None) -> dict[str, Any]:
         fields: dict[str, Any] = {
             "query": self.query,
             "corrected": self.corrected,
@@ -49,8 +59,13 @@ class Answer:
         if self.error:
             return fields | {"error": self.error}
         fields |= {"language": self.language, "variant": self.variant}
-        if details:
+        if details or (selection and selection.titles):
             fields["titles"] = list(self.titles)
+        if selection and selection.scores:
+            fields["scores"] = list(self.scores)
+        if self.engine_query:
+            fields["engine_query"] = self.engine_query
+        if details:
             fields["groups"] = [
                 group._asdict() | {"alternatives": [a._asdict() for a in group.alternatives]}
                 for group in self.groups
@@ -69,8 +84,19 @@ class SearchService(ABC):
         """An answer for each query, in order. A refused one has `error`, and fails alone."""
 
     @abstractmethod
-    def rewrite(self, text: str, lang: str = "", variant: str = "") -> Answer:
-        """The correction, translation and groups, without a search."""
+    def rewrite(
+        self,
+        text: str,
+        lang: str = "",
+        variant: str = "",
+        *,
+        fields: Sequence[str] = (),
+        key: str = "",
+    ) -> Answer:
+        """The correction, translation and groups, without a search.
+
+        With `fields` of your own engine, such as `title^2`, the answer has an `engine_query`.
+        """
 
     def search(
         self,
@@ -80,9 +106,17 @@ class SearchService(ABC):
         *,
         details: bool = False,
         explain: bool = False,
+        selection: Selection | None = None,
+        key: str = "",
     ) -> Answer:
         """Raises `InputError` if the query is refused."""
-        return accepted(self.search_batch([Query(text, lang, variant, False, details, explain)])[0])
+        query = Query(text, lang, variant, False, details, explain, selection, key)
+        return accepted(self.search_batch([query])[0])
+
+
+def unchanged(query: Query) -> Answer:
+    """The rewrite for when there is no time for one. No variant made it, so it names none."""
+    return Answer(query.text, query.text, query.text, degraded=True)
 
 
 def accepted(answer: Answer) -> Answer:

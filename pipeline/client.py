@@ -1,5 +1,6 @@
 """A client of a running gateway."""
 
+import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,12 +9,13 @@ from shopglot.v1.gateway_pb2_grpc import GatewayServiceStub
 from shopglot.v1.swap_pb2 import ReloadRequest, SwapRequest
 from shopglot.v1.swap_pb2_grpc import SwapServiceStub
 
-from ..core.errors import InputError
+from ..core.errors import DeadlineError, InputError
 from ..core.stages import Usage
 from ..services.client import Client
 from ..services.security import SWAP_KEY, key_metadata
 from ..services.wire import read_usage
-from .answers import Answer, Query, SearchService
+from .answers import Answer, Query, SearchService, unchanged
+from .engine_query import check_fields
 from .wire import check_limits, read_answer, sendable, write_query
 
 _BATCH = 128
@@ -59,9 +61,28 @@ class GatewayClient(Client, SearchService):
                 answers[at] = read_answer(message)
         return answers
 
-    def rewrite(self, text: str, lang: str = "", variant: str = "") -> Answer:
-        request = messages.RewriteRequest(query=write_query(Query(text, lang, variant)))
-        return read_answer(self._call(self._stub.Rewrite, request, self._key).answer)
+    def rewrite(
+        self,
+        text: str,
+        lang: str = "",
+        variant: str = "",
+        *,
+        fields: Sequence[str] = (),
+        key: str = "",
+        timeout: float | None = None,
+    ) -> Answer:
+        """Once `timeout`, or else the client's, runs out: the query as it is, degraded."""
+        check_fields(fields)
+        query = Query(text, lang, variant, key=key)
+        request = messages.RewriteRequest(query=write_query(query), fields=fields)
+        try:
+            response = self._call(self._stub.Rewrite, request, self._key, timeout)
+        except DeadlineError:  # the gateway itself is stalled
+            return unchanged(query).for_fields(fields)
+        answer = read_answer(response.answer)
+        if response.engine_query:
+            answer.engine_query = json.loads(response.engine_query)
+        return answer
 
     def describe(self) -> Description:
         found = self._call(self._stub.Describe, messages.DescribeRequest(), self._key)

@@ -22,7 +22,9 @@ from ..core.stages import (
     TranslationTask,
     Translator,
 )
+from ..core.text import normalise
 from .answers import Answer, Query, SearchService, accepted
+from .engine_query import check_fields
 from .guesses import guess_groups
 from .routes import Route, Routes
 from .variants import DEFAULT, Variants
@@ -110,8 +112,17 @@ class Pipeline(SearchService):
             answers += rewrites
         return answers
 
-    def rewrite(self, text: str, lang: str = "", variant: str = "") -> Answer:
-        return accepted(self.rewrite_batch([Query(text, lang, variant)])[0])
+    def rewrite(
+        self,
+        text: str,
+        lang: str = "",
+        variant: str = "",
+        *,
+        fields: Sequence[str] = (),
+        key: str = "",
+    ) -> Answer:
+        check_fields(fields)
+        return accepted(self.rewrite_batch([Query(text, lang, variant)])[0]).for_fields(fields)
 
     def rewrite_batch(
         self, queries: Sequence[Query], deadline: float | None = None
@@ -144,11 +155,17 @@ class Pipeline(SearchService):
         self, queries: Sequence[Query], rewrites: Sequence[Answer], deadline: float | None = None
     ) -> None:
         """Add the products to rewritten queries."""
-        pairs = [pair for pair in zip(queries, rewrites, strict=True) if not pair[1].error]
-        tasks = [SearchTask(a.translation, a.groups, q.details, q.explain) for q, a in pairs]
-        answers = [answer for _, answer in pairs]
+        tasks, answers = [], []
+        for query, answer in zip(queries, rewrites, strict=True):
+            if not answer.error:
+                try:
+                    tasks.append(_search_task(query, answer))
+                    answers.append(answer)
+                except InputError as error:
+                    answer.error = str(error)
         for at, hits in self._run("search", self._searcher, tasks, answers, deadline):
             answers[at].product_ids, answers[at].titles = hits.product_ids, hits.titles
+            answers[at].scores = hits.scores
             answers[at].notes += [f"search: {note}" for note in hits.notes]
 
     def _correct(self, works: Sequence[_Work], deadline: float | None) -> None:
@@ -219,3 +236,10 @@ class Pipeline(SearchService):
             answer.timings_ms[name] = elapsed
             answer.fingerprints[name] = reply.fingerprint
             yield at, result
+
+
+def _search_task(query: Query, rewrite: Answer) -> SearchTask:
+    selection = query.selection.checked() if query.selection else None
+    titles = query.details or (selection is not None and selection.titles)
+    typed = normalise(query.text)
+    return SearchTask(rewrite.translation, rewrite.groups, titles, query.explain, typed, selection)

@@ -4,16 +4,21 @@ from shopglot.v1 import gateway_pb2 as messages
 
 from ..core.errors import InputError
 from ..core.query import check_length
-from ..services.wire import read_groups, write_groups
+from ..services.wire import read_groups, read_selection, write_groups, write_selection
 from .answers import Answer, Query
 
 MAX_NAME_CHARACTERS = 128
+MAX_KEY_CHARACTERS = 256
 
 
 def check_limits(query: Query) -> None:
     check_length(query.text)
     if len(query.lang) > MAX_NAME_CHARACTERS or len(query.variant) > MAX_NAME_CHARACTERS:
         raise InputError(f"a language or variant has more than {MAX_NAME_CHARACTERS} characters")
+    if query.key and len(query.key) > MAX_KEY_CHARACTERS:
+        raise InputError(f"the key has more than {MAX_KEY_CHARACTERS} characters")
+    if query.selection:
+        query.selection.checked()
 
 
 def sendable(text: str) -> str:
@@ -29,11 +34,16 @@ def write_query(query: Query) -> messages.Query:
         bypass_cache=query.bypass_cache,
         details=query.details,
         explain=query.explain,
+        selection=write_selection(query.selection.checked()) if query.selection else None,
+        key=sendable(query.key) if query.key else None,
     )
 
 
 def read_query(m: messages.Query) -> Query:
-    return Query(m.text, m.language, m.variant, m.bypass_cache, m.details, m.explain)
+    selection = read_selection(m.selection) if m.HasField("selection") else None
+    return Query(
+        m.text, m.language, m.variant, m.bypass_cache, m.details, m.explain, selection, m.key
+    )
 
 
 def write_answer(answer: Answer, with_groups: bool) -> messages.Answer:
@@ -52,6 +62,7 @@ def write_answer(answer: Answer, with_groups: bool) -> messages.Answer:
         notes=answer.notes,
         timings_ms=answer.timings_ms,
         model_tokens=answer.model_tokens,
+        scores=answer.scores or None,
     )
 
 
@@ -71,4 +82,5 @@ def read_answer(message: messages.Answer) -> Answer:
         notes=list(message.notes),
         timings_ms=dict(message.timings_ms),
         model_tokens=message.model_tokens,
+        scores=tuple(scores) if (scores := message.scores) else (),
     )

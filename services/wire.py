@@ -6,7 +6,7 @@ from shopglot.v1 import query_pb2, status_pb2
 
 from ..core.errors import InputError
 from ..core.query import MAX_QUERY_CHARACTERS, Kind, Token
-from ..core.stages import Alternative, Group, Snapshot, Usage
+from ..core.stages import TOP_K, Alternative, Filters, Group, Selection, Snapshot, Usage
 
 _KINDS = {kind.value: kind for kind in Kind}
 
@@ -50,6 +50,30 @@ def read_groups(messages: Iterable[query_pb2.Group]) -> tuple[Group, ...]:
             for m in messages
         ]
     )
+
+
+def write_selection(selection: Selection) -> query_pb2.Selection:
+    size, offset, filters, titles, scores = selection
+    return query_pb2.Selection(
+        size=size,
+        offset=offset,
+        filters=query_pb2.Filters(**filters._asdict()),
+        titles=titles,
+        scores=scores,
+    )
+
+
+def read_selection(message: query_pb2.Selection) -> Selection:
+    given = message.filters
+    filters = Filters(
+        tuple(given.categories),
+        tuple(given.brands),
+        given.in_stock,
+        given.min_price if given.HasField("min_price") else None,
+        given.max_price if given.HasField("max_price") else None,
+    )
+    size = message.size if message.HasField("size") else TOP_K
+    return Selection(size, message.offset, filters, message.titles, message.scores)
 
 
 def write_snapshot(snapshot: Snapshot) -> status_pb2.Snapshot:

@@ -22,7 +22,7 @@ def index(
         Option(
             metavar="FIELD=COLUMN",
             help="The column that holds id, title, brand, category, tags, options, description,"
-            " sku or barcode. Repeatable.",
+            " sku, barcode, price or stock. Repeatable.",
         ),
     ] = None,
     language: Annotated[str, Option(help="The catalog's language.")] = "en",

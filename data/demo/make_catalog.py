@@ -10,6 +10,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 CATALOG = HERE.parents[1] / "assets" / "demo" / "catalog.tsv"
 SEED = 7
+SOLD_OUT_SHARE = 0.15
 DRAWS_PER_TYPE = (9, 13)
 TRAILING_UNITS = ("oz", "lb", "ml", "sq ft", "Count", "Pairs", "Rolls", "Loads", "Colors", "Months")
 SHARED = {
@@ -78,6 +79,14 @@ def make_title(rng: random.Random, kind: Row, brand: Row) -> str:
     return rng.choices(shapes, weights=(10, 10, 6, 8, 2, 1))[0]
 
 
+def make_offer(kind: Row, title: str) -> str:
+    """A price and a stock, from streams of their own. A type's prices lie near one another."""
+    usual = random.Random(f"{SEED} price {kind['type']}").lognormvariate(3.4, 0.6)
+    rng = random.Random(f"{SEED} offer {title}")
+    price = round(usual * rng.lognormvariate(0, 0.35)) + 0.99
+    return f"{price:.2f}\t{0 if rng.random() < SOLD_OUT_SHARE else rng.randint(1, 200)}"
+
+
 def main() -> None:
     brands = read_table("brands.tsv")
     products: dict[frozenset[str], str] = {}
@@ -90,11 +99,13 @@ def main() -> None:
             title = make_title(rng, kind, brand)
             # The same words in another order are the same product.
             words = frozenset(word.strip(",()|-") for word in title.lower().split()) - {""}
-            products.setdefault(words, f"{title}\t{brand['brand']}\t{kind['department']}")
+            cells = (title, brand["brand"], kind["department"], make_offer(kind, title))
+            products.setdefault(words, "\t".join(cells))
     rows = list(products.values())
     # Shuffled, so that ties broken by id do not favor one department.
     random.Random(SEED).shuffle(rows)
-    lines = ["id\ttitle\tbrand\tcategory", *(f"P{n:05}\t{row}" for n, row in enumerate(rows, 1))]
+    header = "id\ttitle\tbrand\tcategory\tprice\tstock"
+    lines = [header, *(f"P{n:05}\t{row}" for n, row in enumerate(rows, 1))]
     CATALOG.parent.mkdir(parents=True, exist_ok=True)
     CATALOG.write_text("\n".join(lines) + "\n", encoding="utf-8", newline="\n")
 

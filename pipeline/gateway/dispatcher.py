@@ -65,6 +65,10 @@ class Dispatcher:
     def waiting(self) -> int:
         return len(self._lookups) + len(self._computations)
 
+    @property
+    def is_idle(self) -> bool:
+        return not (self.waiting or self._backlog.running)
+
     async def answer_all(
         self,
         queries: Sequence[Query],
@@ -102,7 +106,7 @@ class Dispatcher:
             return future
         now = time.monotonic()
         deadline = deadline or now + DEFAULT_DEADLINE
-        normalised = Query(normalise(query.text), *query[1:])
+        normalised = Query(normalise(query.text), *query[1:-1])  # callers of any key share work
         job = None if query.bypass_cache else self._in_flight.get((normalised, searches))
         if job is None:
             self._check_room(1)
@@ -258,7 +262,9 @@ class Dispatcher:
             result = write_answer(kept, job.query.details)
             self._writes.add((self._key(job, fingerprints, True), result.SerializeToString()))
         if not job.rewrite:
-            rewrite = write_answer(replace(kept, product_ids=(), titles=()), with_groups=True)
+            rewrite = write_answer(
+                replace(kept, product_ids=(), titles=(), scores=()), with_groups=True
+            )
             self._writes.add((self._key(job, fingerprints, False), rewrite.SerializeToString()))
 
     async def _write(self, entries: list[tuple[bytes, bytes]]) -> None:
@@ -270,4 +276,6 @@ class Dispatcher:
         parts = [self._settings, fingerprints["corrector"], fingerprints["translator"], *query[:3]]
         if searches:
             parts += [fingerprints["search"], str(query.details)]
+            if query.selection:
+                parts.append(repr(query.selection.checked()))
         return b"shopglot:" + hashlib.blake2b(ascii(parts).encode(), digest_size=16).digest()

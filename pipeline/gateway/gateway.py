@@ -10,7 +10,7 @@ from ...core.errors import InputError, ShopglotError, UnavailableError
 from ...core.glossary import Glossary
 from ...services.corrector.client import CorrectorClient
 from ...services.search.client import SearchClient
-from ...services.server import free_replaced, usage_of
+from ...services.server import tidy_memory, usage_of
 from ...services.sources import INDEX
 from ...services.stage_client import StageClient
 from ...services.translator.client import TranslatorClient
@@ -139,7 +139,7 @@ class Gateway:
             self._changes += 1
         metrics.SWAPS.labels("done").inc()
         log.info("%s", f"swapped {name} for {replacement}" if name else "reloaded")
-        asyncio.get_running_loop().call_later(DEFAULT_DEADLINE, free_replaced)
+        asyncio.get_running_loop().call_later(DEFAULT_DEADLINE, tidy_memory)
 
     async def _new_dispatcher(self, settings: tuple[Variants, Glossary]) -> Dispatcher:
         pipeline = await asyncio.to_thread(Pipeline, *self._stages, *settings, self._lang)

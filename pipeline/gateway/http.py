@@ -1,12 +1,16 @@
 """The gateway's HTTP face."""
 
+import asyncio
 import json
+import time
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from shopglot.v1 import gateway_pb2 as messages
 
 from ...core.errors import (
     DeadlineError,
@@ -19,8 +23,10 @@ from ...services.logs import REQUEST_ID
 from ..answers import Query
 from ..wire import read_answer
 from .gateway import Gateway
+from .parameters import read_deadline, read_fields, read_query
 from .playground import add_playground
 from .requests import FOLLOWING, following
+from .rewriting import rewrite_in_time
 
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
@@ -30,32 +36,40 @@ _STATUSES: dict[type[ShopglotError], int] = {
     UnavailableError: 503,
     DeadlineError: 504,
 }
-_FLAGS = {"": True, "1": True, "true": True, "0": False, "false": False}
+_OF_PRODUCTS = ("product_ids", "titles")
 
 
 def make_app(gateway: Gateway, is_serving: Callable[[], bool]) -> web.Application:
-    async def answer(request: web.Request, searches: bool) -> web.Response:
-        query, dispatcher, headers = _read_query(request), gateway.dispatcher, {}
-        if FOLLOWING:
-            given = {name.lower(): value for name, value in request.headers.items()}
-            with following(request.path, given) as followed:
-                [message] = await dispatcher.answer_all([query], None, searches, followed)
-            headers[REQUEST_ID] = followed.id
-        else:
-            message = await dispatcher.answer(query, None, searches)
-        found = read_answer(message)
-        fields = found.to_json(details=query.details or not searches)
-        if not searches:
-            fields = {k: v for k, v in fields.items() if k not in {"product_ids", "titles"}}
-        response = _json(fields, 400 if found.error else 200)
-        response.headers.update(headers)
-        return response
+    async def answer(
+        request: web.Request,
+        query: Query,
+        deadline: float | None,
+        searches: bool,
+        reply_headers: dict[str, str],
+    ) -> messages.Answer:
+        if not FOLLOWING:
+            return await gateway.dispatcher.answer(query, deadline, searches)
+        given = {name.lower(): value for name, value in request.headers.items()}
+        with following(request.path, given) as followed:
+            reply_headers[REQUEST_ID] = followed.id
+            [message] = await gateway.dispatcher.answer_all([query], deadline, searches, followed)
+        return message
 
     async def search(request: web.Request) -> web.Response:
-        return await answer(request, searches=True)
+        query, deadline = read_query(request.query), read_deadline(request.query)
+        headers: dict[str, str] = {}
+        answering = answer(request, query, deadline, True, headers)
+        found = read_answer(await (_by(deadline, answering) if deadline else answering))
+        return _respond(found.to_json(query.details, query.selection), headers)
 
     async def rewrite(request: web.Request) -> web.Response:
-        return await answer(request, searches=False)
+        query, deadline = read_query(request.query), read_deadline(request.query)
+        fields = read_fields(request.query)
+        headers: dict[str, str] = {}
+        answering = answer(request, query, deadline, False, headers)
+        message = await rewrite_in_time(answering, query, deadline)
+        found = read_answer(message).for_fields(fields).to_json(details=True)
+        return _respond({k: v for k, v in found.items() if k not in _OF_PRODUCTS}, headers)
 
     async def describe(request: web.Request) -> web.Response:
         found = await gateway.describe()
@@ -78,17 +92,18 @@ def make_app(gateway: Gateway, is_serving: Callable[[], bool]) -> web.Applicatio
     return app
 
 
-def _read_query(request: web.Request) -> Query:
-    given = request.query
-    if "q" not in given:
-        raise InputError("give the query as the parameter q")
-    flags = {}
-    for name in ("bypass_cache", "details", "explain"):
-        value = given.get(name, "false").lower()
-        if value not in _FLAGS:
-            raise InputError(f"{name} must be true or false")
-        flags[name] = _FLAGS[value]
-    return Query(given["q"], given.get("lang", ""), given.get("variant", ""), **flags)
+async def _by(deadline: float, answering: Awaitable[messages.Answer]) -> messages.Answer:
+    try:
+        async with asyncio.timeout(deadline - time.monotonic()):
+            return await answering
+    except TimeoutError:
+        raise DeadlineError("the deadline passed") from None
+
+
+def _respond(fields: dict[str, Any], headers: dict[str, str]) -> web.Response:
+    response = _json(fields, 400 if "error" in fields else 200)
+    response.headers.update(headers)
+    return response
 
 
 @web.middleware

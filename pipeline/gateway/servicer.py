@@ -1,6 +1,7 @@
 """The gateway's gRPC face."""
 
 import asyncio
+import json
 from collections.abc import Sequence
 
 from shopglot.v1 import gateway_pb2 as messages
@@ -10,10 +11,12 @@ from ...core.errors import InputError
 from ...core.stages import MAX_BATCH
 from ...services.logs import REQUEST_ID
 from ...services.server import Context, deadline_of, handler, headers_of
-from ...services.wire import write_usage
+from ...services.wire import read_groups, write_usage
+from ..engine_query import check_fields, engine_query
 from ..wire import read_query
 from .gateway import Gateway
 from .requests import FOLLOWING, following
+from .rewriting import rewrite_in_time
 
 
 class GatewayServicer:
@@ -30,7 +33,14 @@ class GatewayServicer:
     async def Rewrite(
         self, request: messages.RewriteRequest, context: Context
     ) -> messages.RewriteResponse:
-        return messages.RewriteResponse(answer=await self._answer(request.query, context, False))
+        fields = list(request.fields)
+        check_fields(fields)
+        rewrite = self._answer(request.query, context, False)
+        answer = await rewrite_in_time(rewrite, read_query(request.query), deadline_of(context))
+        if not fields:
+            return messages.RewriteResponse(answer=answer)
+        ready = engine_query(answer.translation, read_groups(answer.groups), fields)
+        return messages.RewriteResponse(answer=answer, engine_query=json.dumps(ready))
 
     @handler
     async def BatchSearch(

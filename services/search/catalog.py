@@ -1,6 +1,7 @@
 """A store's products, read from its file."""
 
 import logging
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,7 +9,9 @@ from pathlib import Path
 from ...core.errors import InputError
 from ...core.tables import NoHeaderError, Table, check_length, column_name, read_one_of
 from .cells import barcodes, bare_codes, is_rounded, without_html
+from .facets import LABEL_FIELDS, NO_FACETS, Facets
 from .feeds import FEEDS, PLAIN, Feed
+from .offers import read_price, read_prices, read_stock
 
 DEFAULT_WEIGHTS = {
     "title": 1.0,
@@ -35,6 +38,7 @@ class Catalog:
     ids: list[str]
     fields: dict[str, list[str]]  # the searched columns, title first
     weights: dict[str, float]
+    facets: Facets = NO_FACETS
 
 
 def read_catalog(
@@ -47,7 +51,7 @@ def read_catalog(
     column of any field that goes by another name in the file."""
     weights = {column_name(name): weight for name, weight in (weights or {}).items()}
     columns = {column_name(field): column_name(name) for field, name in (columns or {}).items()}
-    known = ["id", *DEFAULT_WEIGHTS]
+    known = ["id", *DEFAULT_WEIGHTS, "price", "stock"]
     if unknown := columns.keys() - {*known, *weights}:
         raise InputError(f"there is no field {min(unknown)}: choose among {', '.join(known)}")
     feed, table = _recognise(path, columns)
@@ -69,7 +73,37 @@ def read_catalog(
     _check(replace(table, columns=cells))
     order = sorted(range(len(table)), key=cells["id"].__getitem__)
     ordered = {field: [column[row] for row in order] for field, column in cells.items()}
-    return Catalog(ordered["id"], {field: ordered[field] for field in used}, used)
+    facets = _facets(table, found, order)
+    return Catalog(ordered["id"], {field: ordered[field] for field in used}, used, facets)
+
+
+def _facets(table: Table, found: Mapping[str, list[str]], order: list[int]) -> Facets:
+    """A column with nothing to read in it counts as missing."""
+    labels = {}
+    for field in LABEL_FIELDS:
+        columns = [table.columns[name] for name in found.get(field, ())]
+        if any(map(any, columns)):
+            labels[field] = [tuple(without_html(c[row]) for c in columns) for row in order]
+    cells = {f: _field(table, f, found[f]) if found.get(f) else [] for f in ("price", "stock")}
+    offers = replace(table, columns=cells)
+    _warn(
+        offers,
+        "price",
+        lambda cell: bool(cell) and math.isnan(read_price(cell)),
+        "the price is not one amount, so price filters leave the product out",
+    )
+    _warn(
+        offers,
+        "stock",
+        lambda cell: bool(cell) and read_stock(cell) is None,
+        "the stock is no quantity, yes, no or availability, so it counts as none",
+    )
+    prices, stock = read_prices(cells["price"]), list(map(read_stock, cells["stock"]))
+    return Facets(
+        labels,
+        [] if all(map(math.isnan, prices)) else [prices[row] for row in order],
+        [bool(stock[row]) for row in order] if set(stock) - {None} else [],
+    )
 
 
 def _recognise(path: Path, columns: Mapping[str, str]) -> tuple[Feed, Table]:

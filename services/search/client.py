@@ -7,7 +7,7 @@ from shopglot.v1.search_pb2_grpc import SearchServiceStub
 
 from ...core.stages import Hits, Reply, SearchTask
 from ..stage_client import StageClient
-from ..wire import write_groups
+from ..wire import write_groups, write_selection
 
 
 class SearchClient(StageClient):
@@ -18,14 +18,24 @@ class SearchClient(StageClient):
         request = messages.RetrieveRequest(
             tasks=[
                 messages.SearchTask(
-                    text=text, groups=write_groups(groups), with_titles=titles, explain=explain
+                    text=text,
+                    groups=write_groups(groups),
+                    with_titles=titles,
+                    explain=explain,
+                    typed=typed,
+                    selection=write_selection(selection) if selection else None,
                 )
-                for text, groups, titles, explain in tasks
+                for text, groups, titles, explain, typed, selection in tasks
             ]
         )
         response = self._call("Retrieve", request, deadline)
         hits = [
-            Hits(tuple(found.product_ids), tuple(found.titles), tuple(found.notes))
-            for found in response.hits
+            Hits(
+                tuple(found.product_ids),
+                tuple(found.titles),
+                tuple(found.notes),
+                tuple(found.scores) if task.selection else (),
+            )
+            for task, found in zip(tasks, response.hits, strict=True)
         ]
         return Reply(hits, response.fingerprint)

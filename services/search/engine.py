@@ -5,14 +5,16 @@ from pathlib import Path
 from typing import Literal
 
 from ...core.folders import code_fingerprint, fingerprint
-from ...core.stages import TOP_K, Hits, Reply, SearchTask, Snapshot
+from ...core.stages import TOP_K, Filters, Hits, Reply, SearchTask, Selection, Snapshot
+from .facets import Sieve
 from .index import Index
 from .opensearch.location import is_in_opensearch
-from .plan import Backend
+from .plan import Backend, Ranking
 from .planner import Planner, lucene_idf, okapi_idf
 
 # "okapi" is the kernel with rank-bm25's idf, and so ranks as "rank-bm25" does.
 BackendName = Literal["kernel", "okapi", "rank-bm25"]
+SCORE_DIGITS = 4
 
 
 class SearchEngine:
@@ -30,6 +32,7 @@ class SearchEngine:
         idf = lucene_idf(len(self.index)) if backend == "kernel" else okapi_idf(self.index)
         self.planner = Planner(self.index, idf)
         self.backend = _open_backend(backend, self.index)
+        self._sieve = Sieve(self.index)
         manifest = self.index.manifest
         self._snapshot = Snapshot(
             fingerprint(manifest.fingerprint, backend, code_fingerprint()), (), manifest.language
@@ -42,17 +45,34 @@ class SearchEngine:
         self.run([SearchTask(self.index.fields["title"][0])])
 
     def run(self, tasks: Sequence[SearchTask], deadline: float | None = None) -> Reply[Hits]:
-        ranked = self.backend.top([self.planner.plan(task) for task in tasks], TOP_K)
+        ranked = self._rank(tasks)
         ids, titles = self.index.ids, self.index.fields["title"]
         hits = [
             Hits(
                 tuple([ids[product] for product, _ in best]),
                 tuple(titles[product] for product, _ in best) if task.with_titles else (),
                 tuple(explain(self.planner, task)) if task.explain else (),
+                tuple(round(score, SCORE_DIGITS) for _, score in best)
+                if task.selection and task.selection.scores
+                else (),
             )
             for task, best in zip(tasks, ranked, strict=True)
         ]
         return Reply(hits, self._snapshot.fingerprint)
+
+    def _rank(self, tasks: Sequence[SearchTask]) -> list[Ranking]:
+        plans = [self.planner.plan(task) for task in tasks]
+        if not any(task.selection for task in tasks):
+            return self.backend.top(plans, TOP_K)
+        alike: dict[tuple[int, int, Filters], list[int]] = {}
+        for at, task in enumerate(tasks):
+            alike.setdefault((task.selection or Selection())[:3], []).append(at)
+        pages = {}
+        for (size, offset, filters), places in alike.items():
+            allowed = self._sieve.allowed(filters)
+            ranked = self.backend.top([plans[at] for at in places], offset + size, allowed)
+            pages |= {at: best[offset:] for at, best in zip(places, ranked, strict=True)}
+        return [pages[at] for at in range(len(tasks))]
 
 
 def explain(planner: Planner, task: SearchTask) -> Iterator[str]:

@@ -32,6 +32,7 @@ class IndexManifest(Settings):
     language: str
     products: int
     weights: dict[str, float]  # by field
+    filters: tuple[str, ...] = ()  # the fields that products can be filtered by
     k1: float
     b: float
     fingerprint: str
@@ -55,11 +56,11 @@ class Index:
         fields = read_manifest(folder, "index", FORMAT_VERSION)
         self.manifest = checked(IndexManifest, fields, folder / MANIFEST)
         check_whole(folder, self.manifest.files)
-        self.keys: NDArray[np.uint64] = self._array("keys")  # sorted
-        self.starts: NDArray[np.int64] = self._array("starts")  # of each term's postings
-        self.products: NDArray[np.int32] = self._array("products")  # ascending within a term
-        self.impacts: NDArray[np.float32] = self._array("impacts")  # BM25 without the idf
-        self.peaks: NDArray[np.float32] = self._array("peaks")  # each term's greatest impact
+        self.keys: NDArray[np.uint64] = self.array("keys")  # sorted
+        self.starts: NDArray[np.int64] = self.array("starts")  # of each term's postings
+        self.products: NDArray[np.int32] = self.array("products")  # ascending within a term
+        self.impacts: NDArray[np.float32] = self.array("impacts")  # BM25 without the idf
+        self.peaks: NDArray[np.float32] = self.array("peaks")  # each term's greatest impact
         self._keys, self._starts = self.keys.data, self.starts.data  # quicker one at a time
         self.ids = self._column("id")
         self.fields = {
@@ -89,11 +90,11 @@ class Index:
         ):
             raise InputError(f"{self.folder} is damaged: its postings do not fit its products")
 
-    def _array(self, name: str) -> NDArray[Any]:
+    def array(self, name: str) -> NDArray[Any]:
         try:
             return np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="r"))
         except (OSError, ValueError) as error:
             raise InputError(f"{self.folder} is damaged: cannot read {name}.npy") from error
 
     def _column(self, name: str) -> TextColumn:
-        return TextColumn(self._array(f"{name}.text").data, self._array(f"{name}.offsets").data)
+        return TextColumn(self.array(f"{name}.text").data, self.array(f"{name}.offsets").data)

@@ -53,11 +53,13 @@ def build_index(catalog: Catalog, folder: Path, language: str = "en") -> None:
         "language": language,
         "products": len(catalog.ids),
         "weights": catalog.weights,
+        "filters": catalog.facets.names,
         "k1": K1,
         "b": B,
     }
     with replacing(folder, "index", FORMAT_VERSION, fields) as draft:
-        for name, values in _postings(catalog, Analyzer(language)).items():
+        arrays = _postings(catalog, Analyzer(language)) | catalog.facets.arrays(len(catalog.ids))
+        for name, values in arrays.items():
             np.save(draft / f"{name}.npy", values)
         _write_column(draft, "id", catalog.ids)
         for number, texts in enumerate(catalog.fields.values()):

@@ -2,6 +2,7 @@
 
 Groups are scored rarest first. Once the groups still to come could not lift an unseen product
 into the top, they are only looked up for the few products that are still in the race (MaxScore).
+Filters and exclusions apply wherever the top is chosen, so that bar is set by products that pass.
 """
 
 import threading
@@ -14,7 +15,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from .index import Index
-from .plan import Plan, Ranking
+from .plan import Allowed, Plan, Ranking
 
 Ints = NDArray[np.int64]
 Products = NDArray[np.int32]
@@ -25,6 +26,7 @@ Steps = NDArray[np.float64]  # a row for each term of a plan: its number, weight
 _WITHIN_MEMBER, _ENDS_MEMBER, _ENDS_GROUP, _ALONE, _EXCLUDES, _EXCUSES = range(6)
 _LOOKUP_COST = 4  # in postings scanned
 _ROUNDING = 1.0001  # a bound must hold for float32 sums in any order
+_UNFILTERED = np.zeros(0, np.bool_)
 
 
 class Postings(NamedTuple):
@@ -40,7 +42,9 @@ class Kernel:
         self._size = len(index)
         self._scratch = threading.local()
 
-    def top(self, plans: Sequence[Plan], count: int) -> list[Ranking]:
+    def top(
+        self, plans: Sequence[Plan], count: int, allowed: Allowed | None = None
+    ) -> list[Ranking]:
         if not hasattr(self._scratch, "sums"):
             self._scratch.sums = np.zeros((3, self._size), np.float32)
             self._scratch.touched = np.empty((3, self._size + 1), np.int32)
@@ -54,6 +58,7 @@ class Kernel:
             np.fromiter(chain.from_iterable(steps), np.float64).reshape(-1, 3),
             np.array(bounds),
             count,
+            _UNFILTERED if allowed is None else allowed,
             self._scratch.sums,
             self._scratch.touched,
         )
@@ -83,6 +88,7 @@ def _top(
     steps: Steps,
     bounds: Ints,
     count: int,
+    allowed: Allowed,
     sums: Floats,
     touched: Products,
 ) -> tuple[Products, Floats, Ints]:
@@ -102,7 +108,9 @@ def _top(
             terms = own[edges[group] : edges[group + 1]]
             closed = False
             if to_come < gained and n >= count:
-                kept = _select(postings, exclusions, total, seen[:n], best[plan], scores[plan])
+                kept = _select(
+                    postings, exclusions, allowed, total, seen[:n], best[plan], scores[plan]
+                )
                 floor = scores[plan, count - 1] / _ROUNDING - to_come
                 closed = kept == count and floor > 0
                 if closed:
@@ -112,7 +120,9 @@ def _top(
             else:
                 n = _scan(postings, terms, sums, touched, n)
             gained, to_come = gained + gains[group], to_come - gains[group]
-        found[plan] = _select(postings, exclusions, total, seen[:n], best[plan], scores[plan])
+        found[plan] = _select(
+            postings, exclusions, allowed, total, seen[:n], best[plan], scores[plan]
+        )
         _drop_below(np.inf, total, seen, n)
     return best, scores, found
 
@@ -221,6 +231,7 @@ def _drop_below(floor: float, total: Floats, seen: Products, n: int) -> int:
 def _select(
     postings: Postings,
     exclusions: Steps,
+    allowed: Allowed,
     total: Floats,
     seen: Products,
     best: Products,
@@ -232,6 +243,8 @@ def _select(
         product = seen[place]
         score = total[np.uint32(product)]
         if score < floor or (score == floor and product > best[-1]):
+            continue
+        if len(allowed) and not allowed[np.uint32(product)]:
             continue
         if len(exclusions) and _is_excluded(postings, exclusions, product):
             continue

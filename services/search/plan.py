@@ -3,6 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+import numpy as np
+from numpy.typing import NDArray
+
+Allowed = NDArray[np.bool_]  # by product, whether it passes the filters
 Member = tuple[tuple[int, float], ...]  # (term number, weight with its idf)
 Ranking = list[tuple[int, float]]  # (product number, score), best first
 
@@ -20,5 +24,7 @@ class Plan(NamedTuple):
 
 
 class Backend(Protocol):
-    def top(self, plans: Sequence[Plan], count: int) -> list[Ranking]:
+    def top(
+        self, plans: Sequence[Plan], count: int, allowed: Allowed | None = None
+    ) -> list[Ranking]:
         """Each plan's best products, matches only; ties go to the lower number."""

@@ -81,7 +81,8 @@ class Planner:
                 plan.groups.append([across])
         if self._has_identifiers:
             plan.groups.extend(
-                [((term, _IDENTIFIER_WEIGHT),)] for term in self._identifiers(task.text)
+                [((term, _IDENTIFIER_WEIGHT),)]
+                for term in self._identifiers(task.typed or task.text)
             )
         return plan
 

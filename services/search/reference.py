@@ -9,7 +9,7 @@ from rank_bm25 import BM25Okapi
 from .analysis import Analyzer
 from .index import Index
 from .indexer import product_terms
-from .plan import Plan, Ranking
+from .plan import Allowed, Plan, Ranking
 
 
 class Reference:
@@ -27,10 +27,12 @@ class Reference:
         self._terms = {index.find(term)[0]: term for term in self.okapi.idf}
         self.okapi.idf = dict.fromkeys(self.okapi.idf, 1.0)  # a plan's weights hold the idf
 
-    def top(self, plans: Sequence[Plan], count: int) -> list[Ranking]:
-        return [self._top(plan, count) for plan in plans]
+    def top(
+        self, plans: Sequence[Plan], count: int, allowed: Allowed | None = None
+    ) -> list[Ranking]:
+        return [self._top(plan, count, allowed) for plan in plans]
 
-    def _top(self, plan: Plan, count: int) -> Ranking:
+    def _top(self, plan: Plan, count: int, allowed: Allowed | None) -> Ranking:
         scores = np.zeros(self.okapi.corpus_size)
         for group in plan.groups:
             members = [np.sum([w * self._scores(t) for t, w in member], axis=0) for member in group]
@@ -38,6 +40,8 @@ class Reference:
         for terms, excuse in plan.exclusions:
             has_all = np.all([self._scores(term) > 0 for term in terms], axis=0)
             scores[has_all & (self._scores(excuse) == 0)] = 0
+        if allowed is not None:
+            scores *= allowed
         best = np.argsort(-scores, kind="stable")[:count]
         return [(int(product), float(scores[product])) for product in best if scores[product] > 0]
 

@@ -6,7 +6,7 @@ from shopglot.v1.search_pb2_grpc import add_SearchServiceServicer_to_server
 from ...core.stages import Hits, SearchTask
 from ..server import Context, Server, handler
 from ..stage_server import StageServicer
-from ..wire import read_groups
+from ..wire import read_groups, read_selection
 
 
 class SearchServicer(StageServicer[SearchTask, Hits]):
@@ -21,12 +21,19 @@ class SearchServicer(StageServicer[SearchTask, Hits]):
         self, request: messages.RetrieveRequest, context: Context
     ) -> messages.RetrieveResponse:
         tasks = [
-            SearchTask(task.text, read_groups(task.groups), task.with_titles, task.explain)
+            SearchTask(
+                task.text,
+                read_groups(task.groups),
+                task.with_titles,
+                task.explain,
+                task.typed,
+                read_selection(task.selection).checked() if task.HasField("selection") else None,
+            )
             for task in request.tasks
         ]
         reply = await self._run(tasks, context)
         hits = [
-            messages.Hits(product_ids=ids, titles=titles, notes=notes)
-            for ids, titles, notes in reply.results
+            messages.Hits(product_ids=ids, titles=titles, notes=notes, scores=scores or None)
+            for ids, titles, notes, scores in reply.results
         ]
         return messages.RetrieveResponse(hits=hits, fingerprint=reply.fingerprint)

@@ -26,7 +26,7 @@ from shopglot.v1 import query_pb2 as shopglot_dot_v1_dot_query__pb2
 from shopglot.v1 import status_pb2 as shopglot_dot_v1_dot_status__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19shopglot/v1/gateway.proto\x12\x0bshopglot.v1\x1a\x17shopglot/v1/query.proto\x1a\x18shopglot/v1/status.proto\"p\n\x05Query\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x10\n\x08language\x18\x02 \x01(\t\x12\x0f\n\x07variant\x18\x03 \x01(\t\x12\x14\n\x0c\x62ypass_cache\x18\x04 \x01(\x08\x12\x0f\n\x07\x64\x65tails\x18\x05 \x01(\x08\x12\x0f\n\x07\x65xplain\x18\x06 \x01(\x08\"\xeb\x02\n\x06\x41nswer\x12\r\n\x05query\x18\x01 \x01(\t\x12\x11\n\tcorrected\x18\x02 \x01(\t\x12\x13\n\x0btranslation\x18\x03 \x01(\t\x12\x13\n\x0bproduct_ids\x18\x04 \x03(\t\x12\x10\n\x08\x64\x65graded\x18\x05 \x01(\x08\x12\x0e\n\x06\x63\x61\x63hed\x18\x06 \x01(\x08\x12\x10\n\x08language\x18\x07 \x01(\t\x12\x0f\n\x07variant\x18\x08 \x01(\t\x12\r\n\x05\x65rror\x18\t \x01(\t\x12\"\n\x06groups\x18\n \x03(\x0b\x32\x12.shopglot.v1.Group\x12\x0e\n\x06titles\x18\x0b \x03(\t\x12\r\n\x05notes\x18\x0c \x03(\t\x12\x36\n\ntimings_ms\x18\r \x03(\x0b\x32\".shopglot.v1.Answer.TimingsMsEntry\x12\x14\n\x0cmodel_tokens\x18\x0e \x01(\r\x1a\x30\n\x0eTimingsMsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"2\n\rSearchRequest\x12!\n\x05query\x18\x01 \x01(\x0b\x32\x12.shopglot.v1.Query\"5\n\x0eSearchResponse\x12#\n\x06\x61nswer\x18\x01 \x01(\x0b\x32\x13.shopglot.v1.Answer\"9\n\x12\x42\x61tchSearchRequest\x12#\n\x07queries\x18\x01 \x03(\x0b\x32\x12.shopglot.v1.Query\";\n\x13\x42\x61tchSearchResponse\x12$\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x13.shopglot.v1.Answer\"3\n\x0eRewriteRequest\x12!\n\x05query\x18\x01 \x01(\x0b\x32\x12.shopglot.v1.Query\"6\n\x0fRewriteResponse\x12#\n\x06\x61nswer\x18\x01 \x01(\x0b\x32\x13.shopglot.v1.Answer\"\x11\n\x0f\x44\x65scribeRequest\"\xcf\x02\n\x10\x44\x65scribeResponse\x12\x11\n\tlanguages\x18\x01 \x03(\t\x12\x10\n\x08variants\x18\x02 \x03(\t\x12\r\n\x05\x63\x61\x63he\x18\x03 \x01(\t\x12!\n\x05usage\x18\x04 \x03(\x0b\x32\x12.shopglot.v1.Usage\x12\x45\n\x0c\x66ingerprints\x18\x05 \x03(\x0b\x32/.shopglot.v1.DescribeResponse.FingerprintsEntry\x12\x39\n\x06models\x18\x06 \x03(\x0b\x32).shopglot.v1.DescribeResponse.ModelsEntry\x1a\x33\n\x11\x46ingerprintsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a-\n\x0bModelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32\xb4\x02\n\x0eGatewayService\x12\x41\n\x06Search\x12\x1a.shopglot.v1.SearchRequest\x1a\x1b.shopglot.v1.SearchResponse\x12P\n\x0b\x42\x61tchSearch\x12\x1f.shopglot.v1.BatchSearchRequest\x1a .shopglot.v1.BatchSearchResponse\x12\x44\n\x07Rewrite\x12\x1b.shopglot.v1.RewriteRequest\x1a\x1c.shopglot.v1.RewriteResponse\x12G\n\x08\x44\x65scribe\x12\x1c.shopglot.v1.DescribeRequest\x1a\x1d.shopglot.v1.DescribeResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19shopglot/v1/gateway.proto\x12\x0bshopglot.v1\x1a\x17shopglot/v1/query.proto\x1a\x18shopglot/v1/status.proto\"\xa8\x01\n\x05Query\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x10\n\x08language\x18\x02 \x01(\t\x12\x0f\n\x07variant\x18\x03 \x01(\t\x12\x14\n\x0c\x62ypass_cache\x18\x04 \x01(\x08\x12\x0f\n\x07\x64\x65tails\x18\x05 \x01(\x08\x12\x0f\n\x07\x65xplain\x18\x06 \x01(\x08\x12)\n\tselection\x18\x07 \x01(\x0b\x32\x16.shopglot.v1.Selection\x12\x0b\n\x03key\x18\x08 \x01(\t\"\xfb\x02\n\x06\x41nswer\x12\r\n\x05query\x18\x01 \x01(\t\x12\x11\n\tcorrected\x18\x02 \x01(\t\x12\x13\n\x0btranslation\x18\x03 \x01(\t\x12\x13\n\x0bproduct_ids\x18\x04 \x03(\t\x12\x10\n\x08\x64\x65graded\x18\x05 \x01(\x08\x12\x0e\n\x06\x63\x61\x63hed\x18\x06 \x01(\x08\x12\x10\n\x08language\x18\x07 \x01(\t\x12\x0f\n\x07variant\x18\x08 \x01(\t\x12\r\n\x05\x65rror\x18\t \x01(\t\x12\"\n\x06groups\x18\n \x03(\x0b\x32\x12.shopglot.v1.Group\x12\x0e\n\x06titles\x18\x0b \x03(\t\x12\r\n\x05notes\x18\x0c \x03(\t\x12\x36\n\ntimings_ms\x18\r \x03(\x0b\x32\".shopglot.v1.Answer.TimingsMsEntry\x12\x14\n\x0cmodel_tokens\x18\x0e \x01(\r\x12\x0e\n\x06scores\x18\x0f \x03(\x01\x1a\x30\n\x0eTimingsMsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"2\n\rSearchRequest\x12!\n\x05query\x18\x01 \x01(\x0b\x32\x12.shopglot.v1.Query\"5\n\x0eSearchResponse\x12#\n\x06\x61nswer\x18\x01 \x01(\x0b\x32\x13.shopglot.v1.Answer\"9\n\x12\x42\x61tchSearchRequest\x12#\n\x07queries\x18\x01 \x03(\x0b\x32\x12.shopglot.v1.Query\";\n\x13\x42\x61tchSearchResponse\x12$\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x13.shopglot.v1.Answer\"C\n\x0eRewriteRequest\x12!\n\x05query\x18\x01 \x01(\x0b\x32\x12.shopglot.v1.Query\x12\x0e\n\x06\x66ields\x18\x02 \x03(\t\"L\n\x0fRewriteResponse\x12#\n\x06\x61nswer\x18\x01 \x01(\x0b\x32\x13.shopglot.v1.Answer\x12\x14\n\x0c\x65ngine_query\x18\x02 \x01(\t\"\x11\n\x0f\x44\x65scribeRequest\"\xcf\x02\n\x10\x44\x65scribeResponse\x12\x11\n\tlanguages\x18\x01 \x03(\t\x12\x10\n\x08variants\x18\x02 \x03(\t\x12\r\n\x05\x63\x61\x63he\x18\x03 \x01(\t\x12!\n\x05usage\x18\x04 \x03(\x0b\x32\x12.shopglot.v1.Usage\x12\x45\n\x0c\x66ingerprints\x18\x05 \x03(\x0b\x32/.shopglot.v1.DescribeResponse.FingerprintsEntry\x12\x39\n\x06models\x18\x06 \x03(\x0b\x32).shopglot.v1.DescribeResponse.ModelsEntry\x1a\x33\n\x11\x46ingerprintsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a-\n\x0bModelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32\xb4\x02\n\x0eGatewayService\x12\x41\n\x06Search\x12\x1a.shopglot.v1.SearchRequest\x1a\x1b.shopglot.v1.SearchResponse\x12P\n\x0b\x42\x61tchSearch\x12\x1f.shopglot.v1.BatchSearchRequest\x1a .shopglot.v1.BatchSearchResponse\x12\x44\n\x07Rewrite\x12\x1b.shopglot.v1.RewriteRequest\x1a\x1c.shopglot.v1.RewriteResponse\x12G\n\x08\x44\x65scribe\x12\x1c.shopglot.v1.DescribeRequest\x1a\x1d.shopglot.v1.DescribeResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,32 +39,32 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DESCRIBERESPONSE_FINGERPRINTSENTRY']._serialized_options = b'8\001'
   _globals['_DESCRIBERESPONSE_MODELSENTRY']._loaded_options = None
   _globals['_DESCRIBERESPONSE_MODELSENTRY']._serialized_options = b'8\001'
-  _globals['_QUERY']._serialized_start=93
-  _globals['_QUERY']._serialized_end=205
-  _globals['_ANSWER']._serialized_start=208
-  _globals['_ANSWER']._serialized_end=571
-  _globals['_ANSWER_TIMINGSMSENTRY']._serialized_start=523
-  _globals['_ANSWER_TIMINGSMSENTRY']._serialized_end=571
-  _globals['_SEARCHREQUEST']._serialized_start=573
-  _globals['_SEARCHREQUEST']._serialized_end=623
-  _globals['_SEARCHRESPONSE']._serialized_start=625
-  _globals['_SEARCHRESPONSE']._serialized_end=678
-  _globals['_BATCHSEARCHREQUEST']._serialized_start=680
-  _globals['_BATCHSEARCHREQUEST']._serialized_end=737
-  _globals['_BATCHSEARCHRESPONSE']._serialized_start=739
-  _globals['_BATCHSEARCHRESPONSE']._serialized_end=798
-  _globals['_REWRITEREQUEST']._serialized_start=800
-  _globals['_REWRITEREQUEST']._serialized_end=851
-  _globals['_REWRITERESPONSE']._serialized_start=853
-  _globals['_REWRITERESPONSE']._serialized_end=907
-  _globals['_DESCRIBEREQUEST']._serialized_start=909
-  _globals['_DESCRIBEREQUEST']._serialized_end=926
-  _globals['_DESCRIBERESPONSE']._serialized_start=929
-  _globals['_DESCRIBERESPONSE']._serialized_end=1264
-  _globals['_DESCRIBERESPONSE_FINGERPRINTSENTRY']._serialized_start=1166
-  _globals['_DESCRIBERESPONSE_FINGERPRINTSENTRY']._serialized_end=1217
-  _globals['_DESCRIBERESPONSE_MODELSENTRY']._serialized_start=1219
-  _globals['_DESCRIBERESPONSE_MODELSENTRY']._serialized_end=1264
-  _globals['_GATEWAYSERVICE']._serialized_start=1267
-  _globals['_GATEWAYSERVICE']._serialized_end=1575
+  _globals['_QUERY']._serialized_start=94
+  _globals['_QUERY']._serialized_end=262
+  _globals['_ANSWER']._serialized_start=265
+  _globals['_ANSWER']._serialized_end=644
+  _globals['_ANSWER_TIMINGSMSENTRY']._serialized_start=596
+  _globals['_ANSWER_TIMINGSMSENTRY']._serialized_end=644
+  _globals['_SEARCHREQUEST']._serialized_start=646
+  _globals['_SEARCHREQUEST']._serialized_end=696
+  _globals['_SEARCHRESPONSE']._serialized_start=698
+  _globals['_SEARCHRESPONSE']._serialized_end=751
+  _globals['_BATCHSEARCHREQUEST']._serialized_start=753
+  _globals['_BATCHSEARCHREQUEST']._serialized_end=810
+  _globals['_BATCHSEARCHRESPONSE']._serialized_start=812
+  _globals['_BATCHSEARCHRESPONSE']._serialized_end=871
+  _globals['_REWRITEREQUEST']._serialized_start=873
+  _globals['_REWRITEREQUEST']._serialized_end=940
+  _globals['_REWRITERESPONSE']._serialized_start=942
+  _globals['_REWRITERESPONSE']._serialized_end=1018
+  _globals['_DESCRIBEREQUEST']._serialized_start=1020
+  _globals['_DESCRIBEREQUEST']._serialized_end=1037
+  _globals['_DESCRIBERESPONSE']._serialized_start=1040
+  _globals['_DESCRIBERESPONSE']._serialized_end=1375
+  _globals['_DESCRIBERESPONSE_FINGERPRINTSENTRY']._serialized_start=1277
+  _globals['_DESCRIBERESPONSE_FINGERPRINTSENTRY']._serialized_end=1328
+  _globals['_DESCRIBERESPONSE_MODELSENTRY']._serialized_start=1330
+  _globals['_DESCRIBERESPONSE_MODELSENTRY']._serialized_end=1375
+  _globals['_GATEWAYSERVICE']._serialized_start=1378
+  _globals['_GATEWAYSERVICE']._serialized_end=1686
 # @@protoc_insertion_point(module_scope)

@@ -9,23 +9,27 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Query(_message.Message):
-    __slots__ = ("text", "language", "variant", "bypass_cache", "details", "explain")
+    __slots__ = ("text", "language", "variant", "bypass_cache", "details", "explain", "selection", "key")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     VARIANT_FIELD_NUMBER: _ClassVar[int]
     BYPASS_CACHE_FIELD_NUMBER: _ClassVar[int]
     DETAILS_FIELD_NUMBER: _ClassVar[int]
     EXPLAIN_FIELD_NUMBER: _ClassVar[int]
+    SELECTION_FIELD_NUMBER: _ClassVar[int]
+    KEY_FIELD_NUMBER: _ClassVar[int]
     text: str
     language: str
     variant: str
     bypass_cache: bool
     details: bool
     explain: bool
-    def __init__(self, text: _Optional[str] = ..., language: _Optional[str] = ..., variant: _Optional[str] = ..., bypass_cache: _Optional[bool] = ..., details: _Optional[bool] = ..., explain: _Optional[bool] = ...) -> None: ...
+    selection: _query_pb2.Selection
+    key: str
+    def __init__(self, text: _Optional[str] = ..., language: _Optional[str] = ..., variant: _Optional[str] = ..., bypass_cache: _Optional[bool] = ..., details: _Optional[bool] = ..., explain: _Optional[bool] = ..., selection: _Optional[_Union[_query_pb2.Selection, _Mapping]] = ..., key: _Optional[str] = ...) -> None: ...
 
 class Answer(_message.Message):
-    __slots__ = ("query", "corrected", "translation", "product_ids", "degraded", "cached", "language", "variant", "error", "groups", "titles", "notes", "timings_ms", "model_tokens")
+    __slots__ = ("query", "corrected", "translation", "product_ids", "degraded", "cached", "language", "variant", "error", "groups", "titles", "notes", "timings_ms", "model_tokens", "scores")
     class TimingsMsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -47,6 +51,7 @@ class Answer(_message.Message):
     NOTES_FIELD_NUMBER: _ClassVar[int]
     TIMINGS_MS_FIELD_NUMBER: _ClassVar[int]
     MODEL_TOKENS_FIELD_NUMBER: _ClassVar[int]
+    SCORES_FIELD_NUMBER: _ClassVar[int]
     query: str
     corrected: str
     translation: str
@@ -61,7 +66,8 @@ class Answer(_message.Message):
     notes: _containers.RepeatedScalarFieldContainer[str]
     timings_ms: _containers.ScalarMap[str, float]
     model_tokens: int
-    def __init__(self, query: _Optional[str] = ..., corrected: _Optional[str] = ..., translation: _Optional[str] = ..., product_ids: _Optional[_Iterable[str]] = ..., degraded: _Optional[bool] = ..., cached: _Optional[bool] = ..., language: _Optional[str] = ..., variant: _Optional[str] = ..., error: _Optional[str] = ..., groups: _Optional[_Iterable[_Union[_query_pb2.Group, _Mapping]]] = ..., titles: _Optional[_Iterable[str]] = ..., notes: _Optional[_Iterable[str]] = ..., timings_ms: _Optional[_Mapping[str, float]] = ..., model_tokens: _Optional[int] = ...) -> None: ...
+    scores: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, query: _Optional[str] = ..., corrected: _Optional[str] = ..., translation: _Optional[str] = ..., product_ids: _Optional[_Iterable[str]] = ..., degraded: _Optional[bool] = ..., cached: _Optional[bool] = ..., language: _Optional[str] = ..., variant: _Optional[str] = ..., error: _Optional[str] = ..., groups: _Optional[_Iterable[_Union[_query_pb2.Group, _Mapping]]] = ..., titles: _Optional[_Iterable[str]] = ..., notes: _Optional[_Iterable[str]] = ..., timings_ms: _Optional[_Mapping[str, float]] = ..., model_tokens: _Optional[int] = ..., scores: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class SearchRequest(_message.Message):
     __slots__ = ("query",)
@@ -88,16 +94,20 @@ class BatchSearchResponse(_message.Message):
     def __init__(self, answers: _Optional[_Iterable[_Union[Answer, _Mapping]]] = ...) -> None: ...
 
 class RewriteRequest(_message.Message):
-    __slots__ = ("query",)
+    __slots__ = ("query", "fields")
     QUERY_FIELD_NUMBER: _ClassVar[int]
+    FIELDS_FIELD_NUMBER: _ClassVar[int]
     query: Query
-    def __init__(self, query: _Optional[_Union[Query, _Mapping]] = ...) -> None: ...
+    fields: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, query: _Optional[_Union[Query, _Mapping]] = ..., fields: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class RewriteResponse(_message.Message):
-    __slots__ = ("answer",)
+    __slots__ = ("answer", "engine_query")
     ANSWER_FIELD_NUMBER: _ClassVar[int]
+    ENGINE_QUERY_FIELD_NUMBER: _ClassVar[int]
     answer: Answer
-    def __init__(self, answer: _Optional[_Union[Answer, _Mapping]] = ...) -> None: ...
+    engine_query: str
+    def __init__(self, answer: _Optional[_Union[Answer, _Mapping]] = ..., engine_query: _Optional[str] = ...) -> None: ...
 
 class DescribeRequest(_message.Message):
     __slots__ = ()

@@ -74,7 +74,7 @@ class GatewayServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Rewrite(self, request, context):
-        """Stops before the search.
+        """Stops before the search. Just before its deadline, it hands back the query as it is, degraded.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -24,19 +24,23 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17shopglot/v1/query.proto\x12\x0bshopglot.v1\"g\n\x05Token\x12\x0c\n\x04text\x18\x01 \x01(\t\x12$\n\x04kind\x18\x02 \x01(\x0e\x32\x16.shopglot.v1.TokenKind\x12\x0b\n\x03gap\x18\x03 \x01(\t\x12\x0e\n\x06target\x18\x04 \x01(\t\x12\r\n\x05guess\x18\x05 \x01(\t\"+\n\x0b\x41lternative\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06weight\x18\x02 \x01(\x01\"X\n\x05Group\x12\x0e\n\x06source\x18\x01 \x01(\t\x12.\n\x0c\x61lternatives\x18\x02 \x03(\x0b\x32\x18.shopglot.v1.Alternative\x12\x0f\n\x07negated\x18\x03 \x01(\x08*\x81\x01\n\tTokenKind\x12\x1a\n\x16TOKEN_KIND_UNSPECIFIED\x10\x00\x12\x13\n\x0fTOKEN_KIND_WORD\x10\x01\x12\x13\n\x0fTOKEN_KIND_CODE\x10\x02\x12\x15\n\x11TOKEN_KIND_SYMBOL\x10\x03\x12\x17\n\x13TOKEN_KIND_GLOSSARY\x10\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17shopglot/v1/query.proto\x12\x0bshopglot.v1\"g\n\x05Token\x12\x0c\n\x04text\x18\x01 \x01(\t\x12$\n\x04kind\x18\x02 \x01(\x0e\x32\x16.shopglot.v1.TokenKind\x12\x0b\n\x03gap\x18\x03 \x01(\t\x12\x0e\n\x06target\x18\x04 \x01(\t\x12\r\n\x05guess\x18\x05 \x01(\t\"+\n\x0b\x41lternative\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06weight\x18\x02 \x01(\x01\"X\n\x05Group\x12\x0e\n\x06source\x18\x01 \x01(\t\x12.\n\x0c\x61lternatives\x18\x02 \x03(\x0b\x32\x18.shopglot.v1.Alternative\x12\x0f\n\x07negated\x18\x03 \x01(\x08\"~\n\tSelection\x12\x11\n\x04size\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x0e\n\x06offset\x18\x02 \x01(\r\x12%\n\x07\x66ilters\x18\x03 \x01(\x0b\x32\x14.shopglot.v1.Filters\x12\x0e\n\x06titles\x18\x04 \x01(\x08\x12\x0e\n\x06scores\x18\x05 \x01(\x08\x42\x07\n\x05_size\"\x8b\x01\n\x07\x46ilters\x12\x12\n\ncategories\x18\x01 \x03(\t\x12\x0e\n\x06\x62rands\x18\x02 \x03(\t\x12\x10\n\x08in_stock\x18\x03 \x01(\x08\x12\x16\n\tmin_price\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x16\n\tmax_price\x18\x05 \x01(\x01H\x01\x88\x01\x01\x42\x0c\n\n_min_priceB\x0c\n\n_max_price*\x81\x01\n\tTokenKind\x12\x1a\n\x16TOKEN_KIND_UNSPECIFIED\x10\x00\x12\x13\n\x0fTOKEN_KIND_WORD\x10\x01\x12\x13\n\x0fTOKEN_KIND_CODE\x10\x02\x12\x15\n\x11TOKEN_KIND_SYMBOL\x10\x03\x12\x17\n\x13TOKEN_KIND_GLOSSARY\x10\x04\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'shopglot.v1.query_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_TOKENKIND']._serialized_start=281
-  _globals['_TOKENKIND']._serialized_end=410
+  _globals['_TOKENKIND']._serialized_start=551
+  _globals['_TOKENKIND']._serialized_end=680
   _globals['_TOKEN']._serialized_start=40
   _globals['_TOKEN']._serialized_end=143
   _globals['_ALTERNATIVE']._serialized_start=145
   _globals['_ALTERNATIVE']._serialized_end=188
   _globals['_GROUP']._serialized_start=190
   _globals['_GROUP']._serialized_end=278
+  _globals['_SELECTION']._serialized_start=280
+  _globals['_SELECTION']._serialized_end=406
+  _globals['_FILTERS']._serialized_start=409
+  _globals['_FILTERS']._serialized_end=548
 # @@protoc_insertion_point(module_scope)

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from shopglot.v1 import query_pb2 as shopglot_dot_v1_dot_query__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18shopglot/v1/search.proto\x12\x0bshopglot.v1\x1a\x17shopglot/v1/query.proto\"9\n\x0fRetrieveRequest\x12&\n\x05tasks\x18\x01 \x03(\x0b\x32\x17.shopglot.v1.SearchTask\"d\n\nSearchTask\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\"\n\x06groups\x18\x02 \x03(\x0b\x32\x12.shopglot.v1.Group\x12\x13\n\x0bwith_titles\x18\x03 \x01(\x08\x12\x0f\n\x07\x65xplain\x18\x04 \x01(\x08\"H\n\x10RetrieveResponse\x12\x1f\n\x04hits\x18\x01 \x03(\x0b\x32\x11.shopglot.v1.Hits\x12\x13\n\x0b\x66ingerprint\x18\x02 \x01(\t\":\n\x04Hits\x12\x13\n\x0bproduct_ids\x18\x01 \x03(\t\x12\x0e\n\x06titles\x18\x02 \x03(\t\x12\r\n\x05notes\x18\x03 \x03(\t2X\n\rSearchService\x12G\n\x08Retrieve\x12\x1c.shopglot.v1.RetrieveRequest\x1a\x1d.shopglot.v1.RetrieveResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18shopglot/v1/search.proto\x12\x0bshopglot.v1\x1a\x17shopglot/v1/query.proto\"9\n\x0fRetrieveRequest\x12&\n\x05tasks\x18\x01 \x03(\x0b\x32\x17.shopglot.v1.SearchTask\"\x9e\x01\n\nSearchTask\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\"\n\x06groups\x18\x02 \x03(\x0b\x32\x12.shopglot.v1.Group\x12\x13\n\x0bwith_titles\x18\x03 \x01(\x08\x12\x0f\n\x07\x65xplain\x18\x04 \x01(\x08\x12\r\n\x05typed\x18\x05 \x01(\t\x12)\n\tselection\x18\x06 \x01(\x0b\x32\x16.shopglot.v1.Selection\"H\n\x10RetrieveResponse\x12\x1f\n\x04hits\x18\x01 \x03(\x0b\x32\x11.shopglot.v1.Hits\x12\x13\n\x0b\x66ingerprint\x18\x02 \x01(\t\"J\n\x04Hits\x12\x13\n\x0bproduct_ids\x18\x01 \x03(\t\x12\x0e\n\x06titles\x18\x02 \x03(\t\x12\r\n\x05notes\x18\x03 \x03(\t\x12\x0e\n\x06scores\x18\x04 \x03(\x01\x32X\n\rSearchService\x12G\n\x08Retrieve\x12\x1c.shopglot.v1.RetrieveRequest\x1a\x1d.shopglot.v1.RetrieveResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,12 +34,12 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_RETRIEVEREQUEST']._serialized_start=66
   _globals['_RETRIEVEREQUEST']._serialized_end=123
-  _globals['_SEARCHTASK']._serialized_start=125
-  _globals['_SEARCHTASK']._serialized_end=225
-  _globals['_RETRIEVERESPONSE']._serialized_start=227
-  _globals['_RETRIEVERESPONSE']._serialized_end=299
-  _globals['_HITS']._serialized_start=301
-  _globals['_HITS']._serialized_end=359
-  _globals['_SEARCHSERVICE']._serialized_start=361
-  _globals['_SEARCHSERVICE']._serialized_end=449
+  _globals['_SEARCHTASK']._serialized_start=126
+  _globals['_SEARCHTASK']._serialized_end=284
+  _globals['_RETRIEVERESPONSE']._serialized_start=286
+  _globals['_RETRIEVERESPONSE']._serialized_end=358
+  _globals['_HITS']._serialized_start=360
+  _globals['_HITS']._serialized_end=434
+  _globals['_SEARCHSERVICE']._serialized_start=436
+  _globals['_SEARCHSERVICE']._serialized_end=524
 # @@protoc_insertion_point(module_scope)

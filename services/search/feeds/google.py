@@ -7,9 +7,22 @@ from .feed import Feed
 from .plain import PLAIN
 
 _TAXONOMY = "google_product_category"
+_SALE_DATES = "sale_price_effective_date"
 
 
-def _without_category_numbers(table: Table, language: str) -> Table:
+def _products(table: Table, language: str) -> Table:
+    return _without_dated_sales(_without_category_numbers(table))
+
+
+def _without_dated_sales(table: Table) -> Table:
+    """An index outlives the dates of a sale."""
+    if not table.columns.keys() >= {"sale_price", _SALE_DATES}:
+        return table
+    prices = ["" if dates else price for price, dates in table.rows("sale_price", _SALE_DATES)]
+    return replace(table, columns=table.columns | {"sale_price": prices})
+
+
+def _without_category_numbers(table: Table) -> Table:
     """Google takes a category's path or its number, and no shopper types the number."""
     if _TAXONOMY not in table.columns:
         return table
@@ -25,6 +38,7 @@ GOOGLE = Feed(
         "category": ("category", "product_type", _TAXONOMY),
         "description": ("description", "summary"),
         "sku": ("sku", "mpn"),
+        "price": ("sale_price", "price"),
     },
-    products=_without_category_numbers,
+    products=_products,
 )

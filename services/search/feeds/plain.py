@@ -14,5 +14,7 @@ PLAIN = Feed(
         "description": ("description",),
         "sku": ("sku",),
         "barcode": ("barcode", "gtin", "ean", "upc", "isbn"),
+        "price": ("price",),
+        "stock": ("stock", "in_stock", "availability", "quantity", "inventory"),
     },
 )

@@ -1,6 +1,7 @@
 """A catalog as OpenSearch documents, with the embedded engine's terms and BM25 weights."""
 
 import hashlib
+import math
 from array import array
 from collections.abc import Iterator
 from itertools import pairwise
@@ -13,7 +14,7 @@ from ..analysis import Analyzer
 from ..catalog import Catalog
 from ..index import term_key
 from ..indexer import K1, B, product_terms
-from .schema import RANK, TERMS
+from .schema import LABELS, PRICE, RANK, STOCK, TERMS
 from .vocabulary import Vocabulary, part_id
 
 _LEAST_IMPACT = 1e-30  # a rank feature must be a normal positive float
@@ -49,9 +50,25 @@ class Documents:
             terms, impacts = self._terms[start:end].tolist(), self._impacts[start:end].tolist()
             features = dict(zip(terms, impacts, strict=True))
             # Not the product's ID, which may be longer than an `_id` may be.
-            yield {"_id": rank, "id": ids[rank], "title": titles[rank], RANK: rank, TERMS: features}
+            yield {
+                "_id": rank,
+                "id": ids[rank],
+                "title": titles[rank],
+                RANK: rank,
+                TERMS: features,
+                **self._facets(rank),
+            }
         for number, part in enumerate(self.vocabulary_parts):
             yield {"_id": part_id(number), "vocabulary": part}
+
+    def _facets(self, product: int) -> dict[str, Any]:
+        facets = self._catalog.facets
+        found: dict[str, Any] = {LABELS: list(map(str, facets.label_keys(product)))}
+        if facets.prices and math.isfinite(facets.prices[product]):
+            found[PRICE] = facets.prices[product]
+        if facets.stock:
+            found[STOCK] = facets.stock[product]
+        return found
 
     def describe(self, document_id: str) -> str:
         is_product = document_id.isdigit()
@@ -60,7 +77,8 @@ class Documents:
     def fingerprint(self) -> str:
         """The same for the same catalog, so that loading it again keeps the cache."""
         digest = hashlib.sha256()
-        for numbers in (self._starts, self._terms, self._impacts):
+        facets = self._catalog.facets.arrays(len(self._catalog.ids))
+        for numbers in (self._starts, self._terms, self._impacts, *facets.values()):
             digest.update(numbers.tobytes())
         for texts in (self.vocabulary_parts, self._catalog.ids, self._catalog.fields["title"]):
             for text in texts:

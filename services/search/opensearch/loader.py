@@ -44,6 +44,7 @@ class Loader:
             language=self._language,
             products=len(catalog.ids),
             weights=catalog.weights,
+            filters=catalog.facets.names,
             vocabulary_parts=len(documents.vocabulary_parts),
             fingerprint=documents.fingerprint(),
         )

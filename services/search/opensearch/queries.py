@@ -2,25 +2,41 @@
 
 from typing import Any
 
+from ....core.stages import Filters, Selection
+from ..facets import wanted_labels
 from ..plan import Exclusion, Member, Plan
-from .schema import RANK, TERMS
+from .schema import LABELS, PRICE, RANK, STOCK, TERMS
 
 Query = dict[str, Any]
 
 
-def search_body(plan: Plan, count: int, with_titles: bool) -> Query:
+def search_body(plan: Plan, selection: Selection, with_titles: bool) -> Query:
     query = {
         "should": [{"dis_max": {"queries": list(map(_sum, group))}} for group in plan.groups],
         "minimum_should_match": 1,
         "must_not": list(map(_excluded, plan.exclusions)),
+        "filter": _filters(selection.filters),
     }
     return {
         "query": {"bool": query},
-        "size": count,
+        "from": selection.offset,
+        "size": selection.size,
         "sort": ["_score", RANK],
         "track_total_hits": False,
         "_source": ["id", "title"] if with_titles else ["id"],
     }
+
+
+def _filters(filters: Filters) -> list[Query]:
+    clauses: list[Query] = [
+        {"terms": {LABELS: list(map(str, keys))}} for keys in wanted_labels(filters)
+    ]
+    if filters.in_stock:
+        clauses.append({"term": {STOCK: True}})
+    for bound, price in (("gte", filters.min_price), ("lte", filters.max_price)):
+        if price is not None:
+            clauses.append({"range": {PRICE: {bound: price}}})
+    return clauses
 
 
 def _sum(member: Member) -> Query:

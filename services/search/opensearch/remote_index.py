@@ -5,8 +5,9 @@ from typing import cast
 
 from ....core.errors import InputError, UnavailableError
 from ....core.folders import code_fingerprint, fingerprint
-from ....core.stages import TOP_K, Hits, Reply, SearchTask, Snapshot
-from ..engine import explain
+from ....core.stages import Hits, Reply, SearchTask, Selection, Snapshot
+from ..engine import SCORE_DIGITS, explain
+from ..facets import check_filterable
 from ..index import Index
 from ..plan import Plan
 from ..planner import Planner, lucene_idf
@@ -17,7 +18,14 @@ from .vocabulary import Vocabulary, part_id
 
 _REPLY_FIELDS = ",".join(
     f"responses.{field}"
-    for field in ("status", "error", "timed_out", "_shards", "hits.hits._source")
+    for field in (
+        "status",
+        "error",
+        "timed_out",
+        "_shards",
+        "hits.hits._source",
+        "hits.hits._score",
+    )
 )
 
 
@@ -41,26 +49,27 @@ class RemoteIndex:
 
     def warm_up(self) -> None:
         first_term = Plan([[((0, 1.0),)]], [])
-        self._search([search_body(first_term, TOP_K, with_titles=True)], None)
+        self._search([search_body(first_term, Selection(), with_titles=True)], None)
 
     def run(self, tasks: Sequence[SearchTask], deadline: float | None) -> Reply[Hits]:
-        bodies = {
-            at: search_body(plan, TOP_K, task.with_titles)
-            for at, task in enumerate(tasks)
-            if (plan := self._planner.plan(task)).groups
-        }
+        bodies = {}
+        for at, task in enumerate(tasks):
+            selection = task.selection or Selection()
+            check_filterable(selection.filters, self.manifest.filters)
+            if (plan := self._planner.plan(task)).groups:
+                bodies[at] = search_body(plan, selection, task.with_titles)
         found = dict(zip(bodies, self._search(list(bodies.values()), deadline), strict=True))
-        hits = [
-            Hits(
-                tuple(product["id"] for product in found.get(at, ())),
-                tuple(product["title"] for product in found.get(at, ()))
-                if task.with_titles
-                else (),
-                tuple(explain(self._planner, task)) if task.explain else (),
-            )
-            for at, task in enumerate(tasks)
-        ]
+        hits = [self._hits(task, found.get(at, [])) for at, task in enumerate(tasks)]
         return Reply(hits, self.snapshot.fingerprint)
+
+    def _hits(self, task: SearchTask, found: Sequence[Json]) -> Hits:
+        with_scores = task.selection and task.selection.scores
+        return Hits(
+            tuple(hit["_source"]["id"] for hit in found),
+            tuple(hit["_source"]["title"] for hit in found) if task.with_titles else (),
+            tuple(explain(self._planner, task)) if task.explain else (),
+            tuple(round(hit["_score"], SCORE_DIGITS) for hit in found) if with_scores else (),
+        )
 
     def _search(self, bodies: Sequence[Json], deadline: float | None) -> list[list[Json]]:
         if not bodies:
@@ -91,7 +100,7 @@ class RemoteIndex:
             raise cluster.too_late()
         if response["_shards"]["successful"] < response["_shards"]["total"]:
             raise UnavailableError(f"{cluster.name} could not search every shard of {index}")
-        return [hit["_source"] for hit in response.get("hits", {}).get("hits", ())]
+        return list(response.get("hits", {}).get("hits", ()))
 
     def _read_part(self, number: int, deadline: float | None) -> str:
         with self._cluster.explaining():

@@ -9,6 +9,9 @@ from ..index import FORMAT_VERSION
 SCHEMA_VERSION = 1
 TERMS = "terms"  # by term number, BM25 without the idf
 RANK = "rank"  # the product's place in the order of IDs, which breaks ties
+LABELS = "labels"  # the keys of its brand and categories
+PRICE = "price"
+STOCK = "in_stock"
 
 
 class Stamp(Settings):
@@ -20,6 +23,7 @@ class Stamp(Settings):
     language: str
     products: int
     weights: dict[str, float]  # by field
+    filters: tuple[str, ...] = ()
     vocabulary_parts: int
     fingerprint: str
 
@@ -36,6 +40,9 @@ def index_body(stamp: Stamp) -> dict[str, Any]:
                 "id": {"type": "keyword", "doc_values": False},
                 "title": {"type": "text", "index": False},
                 RANK: {"type": "integer"},
+                LABELS: {"type": "keyword", "doc_values": False},
+                PRICE: {"type": "double"},
+                STOCK: {"type": "boolean"},
                 TERMS: {"type": "rank_features"},
                 "vocabulary": {"type": "binary"},
             },
