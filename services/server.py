@@ -1,9 +1,7 @@
 """What every gRPC server here shares: health, reflection, safe errors and a drain."""
 
 import asyncio
-import ctypes
 import functools
-import gc
 import logging
 import os
 import signal
@@ -27,6 +25,7 @@ from ..core.errors import (
 )
 from ..core.stages import Usage
 from .admission import Gate
+from .memory import share_one_heap, tidy_memory
 from .security import SWAP_KEY, Tls, read_key
 
 log = logging.getLogger(__name__)
@@ -72,15 +71,6 @@ def headers_of(context: Context) -> dict[str, str]:
     return dict(metadata or ())
 
 
-def tidy_memory() -> None:
-    """Give back what loading or a swap left over, and spare the collector what stays."""
-    gc.unfreeze()
-    gc.collect()
-    gc.freeze()
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # glibc would keep the pages
-        trim(0)
-
-
 def usage_of(service: str) -> Usage:
     instance = f"{socket.gethostname()}/{os.getpid()}"
     return Usage(service, instance, time.process_time(), psutil.Process().memory_info().rss)
@@ -103,6 +93,7 @@ def address_of(host: str, port: int) -> str:
 
 class Server:
     def __init__(self, name: str, host: str, port: int, max_calls: int, max_bytes: int) -> None:
+        share_one_heap()
         self.name = name
         self.address = address_of(host, free_port(host, port))
         self.tls = Tls.from_environment()

@@ -12,8 +12,9 @@ from shopglot.v1 import status_pb2, status_pb2_grpc, swap_pb2, swap_pb2_grpc
 from ..core.errors import DeadlineError, InputError, UnavailableError
 from ..core.stages import MAX_BATCH, Engine, Reply
 from .logs import CALL_METADATA, LOG_BATCH, REQUEST_ID
+from .memory import tidy_memory
 from .replicas import STAGE_TIMEOUT
-from .server import Context, Server, deadline_of, handler, headers_of, tidy_memory, usage_of
+from .server import Context, Server, deadline_of, handler, headers_of, usage_of
 from .sources import Sources
 from .tracing import span
 from .wire import write_snapshot, write_usage

@@ -1,0 +1,22 @@
+"""Keeping a server's memory near what it really holds. The allocator's part needs glibc."""
+
+import ctypes
+import gc
+
+_LIBC = ctypes.CDLL(None)
+_M_ARENA_MAX = -8
+
+
+def share_one_heap() -> None:
+    """Call before threads start: each would keep a heap of its own at its high-water mark."""
+    if hasattr(_LIBC, "mallopt"):
+        _LIBC.mallopt(_M_ARENA_MAX, 1)
+
+
+def tidy_memory() -> None:
+    """Give back what loading or a swap left over, and spare the collector what stays."""
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()
+    if hasattr(_LIBC, "malloc_trim"):
+        _LIBC.malloc_trim(0)
