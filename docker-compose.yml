@@ -98,7 +98,7 @@ services:
       SHOPGLOT_SEARCH: search:50053
       SHOPGLOT_REDIS: redis://redis:6379
       SHOPGLOT_LANG: ${SHOPGLOT_LANG:-es}
-    ports:
+    ports: &ports
       - 127.0.0.1:${SHOPGLOT_PORT:-50050}:50050
       - 127.0.0.1:${SHOPGLOT_HTTP_PORT:-8080}:8080
     depends_on:
@@ -107,9 +107,20 @@ services:
       translator: *healthy
       search: *healthy
       redis: *healthy
-    healthcheck:
+    healthcheck: &gateway-health
       <<: *healthcheck
       test: [CMD, shopglot, health, "127.0.0.1:50050"]
+
+  # In place of the five above: docker compose up --wait single
+  single:
+    <<: *stage
+    profiles: [single]
+    command: [serve, all, --catalog, /var/lib/shopglot/index, --port, "50050", --http-port, "8080"]
+    environment:
+      SHOPGLOT_DEVICE: cpu
+      SHOPGLOT_LANG: ${SHOPGLOT_LANG:-es}
+    ports: *ports
+    healthcheck: *gateway-health
 
   loadtest:
     <<: *shopglot

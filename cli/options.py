@@ -77,6 +77,22 @@ SwapFolder = Annotated[
         help="Allow `models swap` to the models and indexes in here. Needs SHOPGLOT_SWAP_KEY.",
     ),
 ]
+Experiment = Annotated[
+    Path | None,
+    Option(
+        envvar="SHOPGLOT_EXPERIMENT",
+        metavar="FILE",
+        help="Run the live A/B in this TOML file: a split, a shadow, a log.",
+    ),
+]
+Workers = Annotated[
+    int | None,
+    Option(
+        envvar="SHOPGLOT_WORKERS",
+        min=1,
+        help="Batches translated at once.  [default: one a core, at most 4]",
+    ),
+]
 
 LOOPBACK = "127.0.0.1"
 GATEWAY_PORT = 50050

@@ -44,7 +44,7 @@ class Answer:
 
     def for_fields(self, fields: Sequence[str]) -> "Answer":
         if fields:
-            self.engine_query = engine_query(self.translation, self.groups, fields)
+            self.engine_query = engine_query(self.query, self.translation, self.groups, fields)
         return self
 
     def to_json(self, details: bool = False, selection: Selection | None = None) -> dict[str, Any]:

@@ -15,10 +15,13 @@ Json = dict[str, Any]
 
 MAX_FIELDS = 16
 MAX_CLAUSES = 700  # words times fields; a server takes 1,024, and its analyzer may split words
-SENSE_POWER = 0.5
+SENSE_POWER = 0.3
 _LEAST_SENSE = 0.04
 _LEAST_EXCLUDED = 0.5
 _PHRASE_BOOST = 0.3
+_LONGEST_CODE = 4  # in words
+# Not "no X": an analyzer that drops "no" as a stop word would spare every product with X.
+_LACKING = ("without {}", "{} free")
 _FIELD = re.compile(r"[\w@][\w@.-]{0,127}(\^\d{1,6}(\.\d{1,6})?)?", re.ASCII)
 
 
@@ -32,7 +35,9 @@ def check_fields(fields: Sequence[str]) -> None:
             raise InputError(f"a field is NAME or NAME^BOOST, as in title^2, not {field[:80]!r}")
 
 
-def engine_query(translation: str, groups: Sequence[Group], fields: Sequence[str]) -> Json:
+def engine_query(
+    typed: str, translation: str, groups: Sequence[Group], fields: Sequence[str]
+) -> Json:
     """What goes under `query` in a search request. Without groups, the translation is matched."""
 
     def match(text: str, **options: object) -> Json:
@@ -49,7 +54,10 @@ def engine_query(translation: str, groups: Sequence[Group], fields: Sequence[str
         lacking = [match(form.format(text), type="phrase") for form in _LACKING]
         return {"bool": {"filter": [match(text, type="phrase")], "must_not": lacking}}
 
-    groups = _fitting(groups, MAX_CLAUSES // len(fields))
+    words = MAX_CLAUSES // len(fields)
+    # A SKU in a keyword field matches only as it was typed.
+    as_typed = [match(typed.strip(), operator="and")] if _length(typed) <= _LONGEST_CODE else []
+    groups = _fitting(groups, words - _LONGEST_CODE)
     should = [
         {"dis_max": {"queries": [sense(a, group.alternatives[0]) for a in group.alternatives]}}
         for group in groups
@@ -57,14 +65,14 @@ def engine_query(translation: str, groups: Sequence[Group], fields: Sequence[str
     ]
     excluded = [exclusion(a.text) for g in groups if g.negated for a in g.alternatives]
     if not should:
-        return match(translation, tie_breaker=0.3)
+        if _length(translation) > words - _LONGEST_CODE:
+            translation = " ".join(words_of(translation)[: words - _LONGEST_CODE])
+        if translation == typed:
+            return match(translation, tie_breaker=0.3)
+        should, excluded = [match(translation, tie_breaker=0.3)], []
     if len(should) > 1 and not excluded:
         should.append(match(translation, type="phrase", slop=2, boost=_PHRASE_BOOST))
-    return {"bool": {"should": should, "minimum_should_match": 1, "must_not": excluded}}
-
-
-# Not "no X": an analyzer that drops "no" as a stop word would spare every product with X.
-_LACKING = ("without {}", "{} free")
+    return {"bool": {"should": should + as_typed, "minimum_should_match": 1, "must_not": excluded}}
 
 
 def _fitting(groups: Sequence[Group], words: int) -> list[Group]:

@@ -51,6 +51,7 @@ class StackSettings:
     device: str = "auto"
     backend: str = "kernel"
     swap_folder: Path | None = None
+    experiment: Path | None = None
 
 
 class Stack:
@@ -172,6 +173,7 @@ class Stack:
             yield from (f"--{stage}={self.addresses[stage]}" for stage in STAGES)
             yield from (f"--http-port={self._http_port}", f"--lang={settings.lang}")
             yield from [f"--glossary={settings.glossary}"] * bool(settings.glossary)
+            yield from [f"--experiment={settings.experiment}"] * bool(settings.experiment)
             yield from ["--no-cache"] * (not settings.cache)
 
 

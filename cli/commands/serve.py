@@ -1,5 +1,6 @@
 import os
 from collections.abc import Callable, Coroutine
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,12 +12,20 @@ from .. import options
 from ..options import GATEWAY_PORT, HTTP_PORT, LOOPBACK
 
 if TYPE_CHECKING:
+    from ...core.stages import Engine
+    from ...pipeline.gateway.cache import Cache
+    from ...pipeline.gateway.gateway import GatewaySettings
     from ...services.sources import Sources
+
+    # How a stage's engine is built, from what, and how many batches it takes at once.
+    Recipe = tuple[Callable[[Sources], Engine[Any, Any]], Sources, int]
 
 CORRECTOR_PORT, TRANSLATOR_PORT, SEARCH_PORT = 50051, 50052, 50053
 _REPLICAS = "Each address of the name is a replica. Give several with commas between."
 
-app = typer.Typer(help="Run one service.", no_args_is_help=True, rich_markup_mode=None)
+app = typer.Typer(
+    help="Run one service, or all in one process.", no_args_is_help=True, rich_markup_mode=None
+)
 
 
 @app.command()
@@ -29,14 +38,10 @@ def corrector(
     port: options.Port = CORRECTOR_PORT,
 ) -> None:
     """The spelling corrector."""
-    from ...services.corrector.engine import CorrectorEngine
     from ...services.corrector.servicer import CorrectorServicer
     from ...services.stage_server import serve_stage
 
-    def engine(sources: "Sources") -> CorrectorEngine:
-        return CorrectorEngine(sources.models(), sources.index())
-
-    servicer = CorrectorServicer(engine, _sources(catalog, swap_folder, variants, load), threads=1)
+    servicer = CorrectorServicer(*_corrector(_sources(catalog, swap_folder, variants, load)))
     _run("corrector", lambda: serve_stage(servicer, host, port))
 
 
@@ -46,30 +51,17 @@ def translator(
     variants: options.ExtraVariants = None,
     load: options.Load = None,
     device: options.Device = "auto",
-    workers: Annotated[
-        int | None,
-        Option(
-            envvar="SHOPGLOT_WORKERS",
-            min=1,
-            help="Batches at once.  [default: one a core, at most 4]",
-        ),
-    ] = None,
+    workers: options.Workers = None,
     swap_folder: options.SwapFolder = None,
     host: options.Host = LOOPBACK,
     port: options.Port = TRANSLATOR_PORT,
 ) -> None:
     """The translator."""
     from ...services.stage_server import serve_stage
-    from ...services.translator.engine import TranslatorEngine
     from ...services.translator.servicer import TranslatorServicer
 
-    count = workers or min(os.cpu_count() or 1, 4)
-
-    def engine(sources: "Sources") -> TranslatorEngine:
-        return TranslatorEngine(sources.models(), sources.index(), device, count)
-
     sources = _sources(catalog, swap_folder, variants, load)
-    servicer = TranslatorServicer(engine, sources, threads=count + 1)
+    servicer = TranslatorServicer(*_translator(sources, device, workers))
     _run("translator", lambda: serve_stage(servicer, host, port))
 
 
@@ -82,14 +74,10 @@ def search(
     port: options.Port = SEARCH_PORT,
 ) -> None:
     """The product search."""
-    from ...services.search.engine import SearchEngine
     from ...services.search.servicer import SearchServicer
     from ...services.stage_server import serve_stage
 
-    def engine(sources: "Sources") -> SearchEngine:
-        return SearchEngine(sources.index(), backend)
-
-    servicer = SearchServicer(engine, _sources(catalog, swap_folder), threads=2)
+    servicer = SearchServicer(*_search(_sources(catalog, swap_folder), backend))
     _run("search", lambda: serve_stage(servicer, host, port))
 
 
@@ -107,6 +95,7 @@ def gateway(
     lang: options.Lang = "es",
     variants: options.ExtraVariants = None,
     glossary: options.Glossary = None,
+    experiment: options.Experiment = None,
     redis: options.Redis = None,
     no_cache: options.NoCache = False,
     host: options.Host = LOOPBACK,
@@ -114,18 +103,94 @@ def gateway(
     http_port: options.HttpPort = HTTP_PORT,
 ) -> None:
     """The gateway. Without --redis, it caches in its own memory."""
-    from ...core.glossary import Glossary
-    from ...pipeline.gateway.cache import MemoryCache, RedisCache
     from ...pipeline.gateway.gateway import Gateway
     from ...pipeline.gateway.server import serve_gateway
+    from ...services.corrector.client import CorrectorClient
+    from ...services.search.client import SearchClient
+    from ...services.translator.client import TranslatorClient
+
+    stages = CorrectorClient(corrector), TranslatorClient(translator), SearchClient(search)
+    settings = partial(_settings, variants, glossary, experiment)
+    served = Gateway(stages, settings, lang, _cache(redis, no_cache))
+    _run("gateway", lambda: serve_gateway(served, host, port, http_port))
+
+
+@app.command("all")
+def everything(
+    catalog: options.Catalog = None,
+    lang: options.Lang = "es",
+    load: options.Load = None,
+    variants: options.ExtraVariants = None,
+    glossary: options.Glossary = None,
+    experiment: options.Experiment = None,
+    device: options.Device = "auto",
+    workers: options.Workers = None,
+    backend: options.Backend = "kernel",
+    swap_folder: options.SwapFolder = None,
+    redis: options.Redis = None,
+    no_cache: options.NoCache = False,
+    host: options.Host = LOOPBACK,
+    port: options.Port = GATEWAY_PORT,
+    http_port: options.HttpPort = HTTP_PORT,
+) -> None:
+    """The gateway and the three engines, in one process."""
+    from ...pipeline.gateway.gateway import Gateway
+    from ...pipeline.gateway.local_stage import LocalStage
+    from ...pipeline.gateway.server import serve_gateway
+
+    sources = _sources(catalog, swap_folder, variants, load)
+    stages = (
+        LocalStage("corrector", *_corrector(sources)),
+        LocalStage("translator", *_translator(sources, device, workers)),
+        LocalStage("search", *_search(sources, backend)),
+    )
+    settings = partial(_settings, variants, glossary, experiment)
+    served = Gateway(stages, settings, lang, _cache(redis, no_cache))
+    _run("gateway", lambda: serve_gateway(served, host, port, http_port))
+
+
+def _corrector(sources: "Sources") -> "Recipe":
+    from ...services.corrector.engine import CorrectorEngine
+
+    return lambda given: CorrectorEngine(given.models(), given.index()), sources, 1
+
+
+def _translator(sources: "Sources", device: str, workers: int | None) -> "Recipe":
+    from ...services.translator.engine import TranslatorEngine
+
+    count = workers or min(os.cpu_count() or 1, 4)
+
+    def engine(given: "Sources") -> TranslatorEngine:
+        return TranslatorEngine(given.models(), given.index(), device, count)
+
+    return engine, sources, count + 1
+
+
+def _search(sources: "Sources", backend: options.Backend) -> "Recipe":
+    from ...services.search.engine import SearchEngine
+
+    return lambda given: SearchEngine(given.index(), backend), sources, 2
+
+
+def _settings(
+    variants: list[Path] | None, glossary: Path | None, experiment: Path | None
+) -> "GatewaySettings":
+    from ...core.glossary import Glossary
+    from ...pipeline.gateway.gateway import GatewaySettings
+    from ...pipeline.live.experiment import Experiment
     from ...pipeline.variants import Variants
 
-    def settings() -> tuple[Variants, Glossary]:
-        return Variants(variants or ()), Glossary.read(glossary) if glossary else Glossary()
+    return GatewaySettings(
+        Variants(variants or ()),
+        Glossary.read(glossary) if glossary else Glossary(),
+        Experiment.read(experiment) if experiment else None,
+    )
 
-    cache = None if no_cache else RedisCache(redis) if redis else MemoryCache()
-    served = Gateway((corrector, translator, search), settings, lang, cache)
-    _run("gateway", lambda: serve_gateway(served, host, port, http_port))
+
+def _cache(redis: str | None, no_cache: bool) -> "Cache | None":
+    from ...pipeline.gateway.cache import MemoryCache, RedisCache
+
+    return None if no_cache else RedisCache(redis) if redis else MemoryCache()
 
 
 def _sources(

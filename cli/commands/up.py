@@ -29,6 +29,7 @@ def up(
     device: options.Device = "auto",
     backend: options.Backend = "kernel",
     swap_folder: options.SwapFolder = None,
+    experiment: options.Experiment = None,
 ) -> None:
     """Start the three services and the gateway, until Ctrl-C."""
     from ...pipeline.stack import Stack, StackSettings
@@ -54,6 +55,7 @@ def up(
         device=device,
         backend=backend,
         swap_folder=swap_folder,
+        experiment=experiment,
     )
     with Stack(settings) as stack:
         print(f"gateway  {stack.address}")

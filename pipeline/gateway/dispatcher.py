@@ -124,6 +124,9 @@ class Dispatcher:
             job.requests += (request,)
         return future
 
+    async def close(self) -> None:
+        """Finish what outlasts the answers."""
+
     def _check_room(self, queries: int) -> None:
         if self.waiting + queries > MAX_WAITING:
             metrics.SHED.inc(queries)

@@ -5,25 +5,27 @@ import logging
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from typing import Any, NamedTuple
 
 from ...core.errors import InputError, ShopglotError, UnavailableError
 from ...core.glossary import Glossary
-from ...services.corrector.client import CorrectorClient
-from ...services.search.client import SearchClient
-from ...services.server import tidy_memory, usage_of
+from ...services.memory import tidy_memory
+from ...services.server import usage_of
 from ...services.sources import INDEX
 from ...services.stage_client import StageClient
-from ...services.translator.client import TranslatorClient
 from ...services.wire import read_usage
 from ..answers import Query
 from ..client import Description
+from ..live.experiment import Experiment
 from ..pipeline import Pipeline
 from ..routes import Routes
-from ..variants import Variants
+from ..variants import DEFAULT, Variants
 from . import metrics
 from .cache import Cache
 from .dispatcher import DEFAULT_DEADLINE, LANES, Dispatcher
-from .swapping import swapping
+from .live import LiveDispatcher
+from .live_log import LiveLog
+from .swapping import ServedStage, swapping
 
 log = logging.getLogger(__name__)
 
@@ -31,24 +33,26 @@ POLL_SECONDS = 1.0  # how long the cache may answer for a snapshot that a stage 
 _RETRY_SECONDS = 0.1
 
 
+class GatewaySettings(NamedTuple):
+    """What a reload reads again."""
+
+    variants: Variants
+    glossary: Glossary
+    experiment: Experiment | None = None
+
+
 class Gateway:
     def __init__(
         self,
-        addresses: tuple[str, str, str],
-        read_settings: Callable[[], tuple[Variants, Glossary]],
+        stages: tuple[Any, Any, Any],
+        read_settings: Callable[[], GatewaySettings],
         lang: str,
         cache: Cache | None,
     ) -> None:
-        """`addresses` are the corrector's, the translator's and search's."""
+        """`stages` are the corrector, the translator and search: clients, or local stages."""
         self._read_settings, self._settings = read_settings, read_settings()
-        self._lang, self._cache = lang, cache
-        corrector, translator, search = addresses
-        self._stages = (
-            CorrectorClient(corrector),
-            TranslatorClient(translator),
-            SearchClient(search),
-        )
-        self.clients: dict[str, StageClient] = {client.name: client for client in self._stages}
+        self._lang, self._cache, self._stages = lang, cache, stages
+        self.clients = {stage.name: stage for stage in stages if isinstance(stage, StageClient)}
         self._threads = ThreadPoolExecutor(LANES)
         self._dispatcher: Dispatcher | None = None
         self._polls: list[asyncio.Task[None]] = []
@@ -75,9 +79,8 @@ class Gateway:
         while True:
             try:
                 dispatcher = await self._new_dispatcher(self._settings)
-                if not (
-                    await dispatcher.answer(Query("warm up", bypass_cache=True), None)
-                ).degraded:
+                query = Query("warm up", variant=DEFAULT, bypass_cache=True)
+                if not (await dispatcher.answer(query, None)).degraded:
                     break
             except UnavailableError as error:
                 if waiting_for != str(error):
@@ -92,13 +95,16 @@ class Gateway:
     async def close(self) -> None:
         for poll in self._polls:
             poll.cancel()
+        if self._dispatcher:
+            await self._dispatcher.close()
         if self._cache:
             await self._cache.close()
 
     async def describe(self) -> Description:
         pipeline = self.dispatcher.pipeline
-        await asyncio.gather(*(self._refresh(c) for c in self._stages if c.statuses))
-        usage = [read_usage(s.usage) for c in self._stages for s in c.statuses.values()]
+        clients = self.clients.values()
+        await asyncio.gather(*(self._refresh(c) for c in clients if c.statuses))
+        usage = [read_usage(s.usage) for c in clients for s in c.statuses.values()]
         snapshots = pipeline.snapshots
         return Description(
             pipeline.routes.languages,
@@ -117,17 +123,19 @@ class Gateway:
         await self._change(holders, name, replacement)
 
     async def reload(self, stages: bool = False) -> None:
-        """Read the variants and the glossary again, and have the stages reload too if asked."""
-        await self._change(self._stages if stages else (), "", "")
+        """Read this process's files again, and have the other stages reload too if asked."""
+        await self._change(
+            [s for s in self._stages if stages or s.name not in self.clients], "", ""
+        )
 
-    async def _change(self, stages: Sequence[StageClient], name: str, replacement: str) -> None:
+    async def _change(self, stages: Sequence[ServedStage], name: str, replacement: str) -> None:
         async with self._changing:
             old = self.dispatcher
             try:
                 settings = self._settings if name else await asyncio.to_thread(self._read_settings)
                 async with swapping(stages, name, replacement) as prepared:
                     snapshots = old.pipeline.snapshots | prepared
-                    Routes(settings[0].by_name, snapshots, self._lang).find("", "")
+                    _check(settings, Routes(settings.variants.by_name, snapshots, self._lang))
                 self._changes += 1
                 new = await self._new_dispatcher(settings)
             except ShopglotError:
@@ -141,19 +149,31 @@ class Gateway:
         log.info("%s", f"swapped {name} for {replacement}" if name else "reloaded")
         asyncio.get_running_loop().call_later(DEFAULT_DEADLINE, tidy_memory)
 
-    async def _new_dispatcher(self, settings: tuple[Variants, Glossary]) -> Dispatcher:
-        pipeline = await asyncio.to_thread(Pipeline, *self._stages, *settings, self._lang)
-        pipeline.routes.find("", "")
+    async def _new_dispatcher(self, settings: GatewaySettings) -> Dispatcher:
+        variants, glossary, experiment = settings
+        pipeline = await asyncio.to_thread(Pipeline, *self._stages, variants, glossary, self._lang)
+        _check(settings, pipeline.routes)
+        if experiment:
+            return LiveDispatcher(pipeline, self._cache, self._threads, experiment)
         return Dispatcher(pipeline, self._cache, self._threads)
 
-    async def _poll(self, client: StageClient) -> None:
+    async def _poll(self, stage: ServedStage) -> None:
         while True:
-            await asyncio.sleep(POLL_SECONDS if client.statuses else _RETRY_SECONDS)
-            await self._refresh(client)
+            is_down = isinstance(stage, StageClient) and not stage.statuses
+            await asyncio.sleep(_RETRY_SECONDS if is_down else POLL_SECONDS)
+            await self._refresh(stage)
 
-    async def _refresh(self, client: StageClient) -> None:
+    async def _refresh(self, stage: ServedStage) -> None:
         changes = self._changes
         with suppress(ShopglotError):  # each replica logs its own coming and going
-            snapshot = await asyncio.to_thread(client.snapshot)
+            snapshot = await asyncio.to_thread(stage.snapshot)
             if changes == self._changes:  # or it may be from before a swap
-                self.dispatcher.pipeline.adopt({client.name: snapshot})
+                self.dispatcher.pipeline.adopt({stage.name: snapshot})
+
+
+def _check(settings: GatewaySettings, routes: Routes) -> None:
+    routes.find("", "")
+    if experiment := settings.experiment:
+        experiment.check(routes)
+        if experiment.log:
+            LiveLog(experiment.log)  # refuses a path that cannot be written

@@ -27,6 +27,10 @@ ANSWER_SECONDS = Histogram(
     "shopglot_answer_seconds", "A computed query's time in the gateway.", buckets=SECONDS_BUCKETS
 )
 SWAPS = Counter("shopglot_swaps", "Swaps and reloads, by result: done or refused.", ["result"])
+ASSIGNED = Counter("shopglot_assigned_queries", "Given a variant by a live A/B run.", ["variant"])
+_SHADOWS = Counter("shopglot_shadow_queries", "By result: done, dropped or failed.", ["result"])
+SHADOWS_DONE, SHADOWS_DROPPED, SHADOWS_FAILED = map(_SHADOWS.labels, ("done", "dropped", "failed"))
+LOST_LINES = Counter("shopglot_lost_log_lines", "Lines that a live A/B run could not write.")
 
 
 class State(Collector):

@@ -39,7 +39,7 @@ class GatewayServicer:
         answer = await rewrite_in_time(rewrite, read_query(request.query), deadline_of(context))
         if not fields:
             return messages.RewriteResponse(answer=answer)
-        ready = engine_query(answer.translation, read_groups(answer.groups), fields)
+        ready = engine_query(answer.query, answer.translation, read_groups(answer.groups), fields)
         return messages.RewriteResponse(answer=answer, engine_query=json.dumps(ready))
 
     @handler

@@ -67,7 +67,7 @@ class SearchEngine:
         alike: dict[tuple[int, int, Filters], list[int]] = {}
         for at, task in enumerate(tasks):
             alike.setdefault((task.selection or Selection())[:3], []).append(at)
-        pages = {}
+        pages: dict[int, Ranking] = {}
         for (size, offset, filters), places in alike.items():
             allowed = self._sieve.allowed(filters)
             ranked = self.backend.top([plans[at] for at in places], offset + size, allowed)

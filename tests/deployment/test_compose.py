@@ -185,6 +185,17 @@ def test_the_services_answer_and_stop_cleanly(project, compose_services, pipelin
         assert not project.is_healthy(name), name
 
 
+def test_the_single_container_needs_only_the_index(project, compose_services, pipeline):
+    services = compose_services("--profile", "single")
+    assert services["single"]["depends_on"].keys() == {"index"}
+    assert services["single"]["ports"] == services["gateway"]["ports"]
+    with project.up({name: services[name] for name in ("index", "single")}):
+        project.wait_for("single", "service_healthy")
+        with GatewayClient(project.gateway) as client:
+            assert client.search("sila").product_ids == pipeline.search("sila").product_ids != ()
+    assert project.processes["single"].returncode == 0
+
+
 def test_another_catalog_is_served_and_load_tested(project, compose_services, image, tmp_path):
     with project.up({"index": compose_services()["index"]}):
         project.wait_for("index", "service_completed_successfully")

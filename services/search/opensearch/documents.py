@@ -78,8 +78,10 @@ class Documents:
         """The same for the same catalog, so that loading it again keeps the cache."""
         digest = hashlib.sha256()
         facets = self._catalog.facets.arrays(len(self._catalog.ids))
-        for numbers in (self._starts, self._terms, self._impacts, *facets.values()):
+        for numbers in (self._starts, self._terms, self._impacts):
             digest.update(numbers.tobytes())
+        for values in facets.values():
+            digest.update(values.tobytes())
         for texts in (self.vocabulary_parts, self._catalog.ids, self._catalog.fields["title"]):
             for text in texts:
                 digest.update(f"{len(text)}:{text}".encode())
