@@ -26,6 +26,11 @@ class Lines:
             end = self._starts[min(first + _CHUNK, len(self))]
             yield from self.text[self._starts[first] : end - 1].decode().split("\n")
 
+    def not_ascii(self) -> Sequence[int]:
+        """The numbers of the lines with any other character."""
+        places = np.flatnonzero(np.frombuffer(self.text, np.uint8) > 127)
+        return np.unique(np.searchsorted(self._starts, places, "right") - 1).astype(np.int32).data
+
     def take(self, numbers: Sequence[int]) -> list[str]:
         text, starts = self.text, self._starts
         return [text[starts[n] : starts[n + 1] - 1].decode() for n in numbers]

@@ -27,7 +27,7 @@ class SpellingModel:
 
     def __init__(self, path: Path) -> None:
         try:
-            self._log_probabilities: list[float] = np.load(path).reshape(_SYMBOLS**3).tolist()
+            self._log_probabilities = np.load(path).reshape(_SYMBOLS**3).astype(np.float32).data
         except (OSError, ValueError) as error:
             raise InputError(f"{path} is missing or damaged") from error
 

@@ -1,7 +1,7 @@
 """The two canonical forms of text: as shown, and as looked up."""
 
 import unicodedata
-from functools import lru_cache
+from functools import cache
 
 import regex
 
@@ -16,6 +16,7 @@ _PLAIN_FORMS = str.maketrans(
     | dict.fromkeys("™®©", "")
     | {fraction: " " + fraction for fraction in "¼½¾⅛⅜⅝⅞"}
 )
+_MOST_LETTERS_KEPT = 4096
 
 
 def normalise(text: str) -> str:
@@ -29,10 +30,24 @@ def fold(text: str, keep: str = "") -> str:
     """Normalised text without its accents, but for the letters in `keep`."""
     if text.isascii():
         return text
-    return "".join(letter if letter in keep else _fold_letter(letter) for letter in text)
+    return text.translate(_folding(keep))
 
 
-@lru_cache(maxsize=4096)
+class _Folding(dict[int, str]):
+    """A table for `str.translate` that fills itself."""
+
+    def __missing__(self, code: int) -> str:
+        folded = _fold_letter(chr(code))
+        if len(self) < _MOST_LETTERS_KEPT:
+            self[code] = folded
+        return folded
+
+
+@cache
+def _folding(keep: str) -> _Folding:
+    return _Folding({ord(letter): letter for letter in keep})
+
+
 def _fold_letter(letter: str) -> str:
     decomposed = unicodedata.normalize("NFKD", letter.translate(_PLAIN_FORMS))
     bare = unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", decomposed))

@@ -4,13 +4,6 @@ import ctypes
 import gc
 
 _LIBC = ctypes.CDLL(None)
-_M_ARENA_MAX = -8
-
-
-def share_one_heap() -> None:
-    """Call before threads start: each would keep a heap of its own at its high-water mark."""
-    if hasattr(_LIBC, "mallopt"):
-        _LIBC.mallopt(_M_ARENA_MAX, 1)
 
 
 def tidy_memory() -> None:

@@ -25,7 +25,7 @@ from ..core.errors import (
 )
 from ..core.stages import Usage
 from .admission import Gate
-from .memory import share_one_heap, tidy_memory
+from .memory import tidy_memory
 from .security import SWAP_KEY, Tls, read_key
 
 log = logging.getLogger(__name__)
@@ -93,7 +93,6 @@ def address_of(host: str, port: int) -> str:
 
 class Server:
     def __init__(self, name: str, host: str, port: int, max_calls: int, max_bytes: int) -> None:
-        share_one_heap()
         self.name = name
         self.address = address_of(host, free_port(host, port))
         self.tls = Tls.from_environment()

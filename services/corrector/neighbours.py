@@ -8,7 +8,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from ...core.lexicon import Lexicon
-from ...core.lines import HashedLines
+from ...core.lines import HashedLines, Lines
 from ...core.text import fold
 
 _LONGEST_WORD = 64
@@ -22,24 +22,26 @@ class Neighbours:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._words = lexicon.words
-        text = lexicon.words.text.decode()
-        for letter in set(_NOT_ASCII.findall(text)):
-            text = text.replace(letter, fold(letter))
-        self._folded = HashedLines(text.encode())
-        letters = np.frombuffer((text + "\n" * bool(text)).encode("utf-32-le"), np.uint32)
+        folded = lexicon.words.text.decode()
+        for letter in set(_NOT_ASCII.findall(folded)):
+            folded = folded.replace(letter, fold(letter))
+        letters = np.frombuffer((folded + "\n" * bool(folded)).encode("utf-32-le"), np.uint32)
         ends = np.flatnonzero(letters == ord("\n"))
         lengths = np.diff(ends, prepend=-1) - 1
         self._starts = np.searchsorted(lengths, np.arange(_LONGEST_WORD + 2)).tolist()
         self._signatures = _signatures(letters, ends - lengths, lengths)
+        self._with_accents = lexicon.words.not_ascii()
+        bare = Lines(folded.encode()).take(self._with_accents)
+        self._bare = HashedLines("\n".join(bare).encode())
 
     def accented(self, folded: str) -> list[str]:
         """The words that are `folded` with accents. They stand together in the lexicon."""
-        first = end = self._folded.find(folded)
+        first = end = self._bare.find(folded)
         if first < 0:
             return []
-        while end < len(self._folded) and self._folded[end] == folded:
+        while end < len(self._bare) and self._bare[end] == folded:
             end += 1
-        return [word for word in self._words.take(range(first, end)) if word != folded]
+        return [word for word in self._words.take(self._with_accents[first:end]) if word != folded]
 
     def within(self, folded: str, edits: int) -> list[tuple[str, int]]:
         """Words and their distances, ignoring accents."""
@@ -50,15 +52,15 @@ class Neighbours:
         own = np.uint64(_signature(folded))
         close = np.flatnonzero(np.bitwise_count(signatures & ~own) <= edits)
         close = close[np.bitwise_count(own & ~signatures[close]) <= edits]
-        numbers = (close + start).tolist()
+        words = self._words.take((close + start).tolist())
         found = process.extract(
             folded,
-            self._folded.take(numbers),
+            [word if word.isascii() else fold(word) for word in words],
             scorer=OSA.distance,
             score_cutoff=edits,
             limit=None,
         )
-        return [(self._words[numbers[at]], int(distance)) for _, distance, at in found]
+        return [(words[at], int(distance)) for _, distance, at in found]
 
 
 def _signature(word: str) -> int:
