@@ -28,5 +28,5 @@ def prepare(
     corpora = Corpora(sources)
     write_speller(corpora, out / f"{lang}-speller")
     write_phrase_table(corpora, out / f"{lang}-phrases")
-    rows = corpora.write(out / f"{lang}-corpus")
+    rows = corpora.write(out / "corpora" / lang)
     note(", ".join(f"{count} {name}" for name, count in rows.items()))

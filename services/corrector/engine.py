@@ -19,7 +19,7 @@ from .neighbours import Neighbours
 from .speller import Speller
 
 # The weights of where words come from: their language, English, the catalog, and none of these.
-FOREIGN_SHARES = (0.92, 0.04, 0.04, 0.8)
+FOREIGN_SHARES = (0.92, 0.04, 0.04, 0.4)
 # In the catalog's own language, the catalog has most names, and a word it lacks finds nothing.
 NATIVE_SHARES = (0.4, 0.6, 0.01)
 # By how much a query must be likelier in the catalog's language to be left untranslated.

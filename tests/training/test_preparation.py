@@ -54,7 +54,6 @@ def test_a_new_language_needs_only_data(tmp_path):
     (out / "variant.toml").write_text(
         'corrector = "pt-speller"\nphrases = "pt-phrases"\nlanguage = "pt"'
     )
-    shutil.move(out / "pt-corpus", tmp_path)
     catalog = write_catalog(tmp_path / "c.tsv", {"1": "Red Chair", "2": "Blue Chair", "3": "Lamp"})
     pipeline = Pipeline.open(catalog, lang="pt", variants=[out])
     answer = pipeline.search("cadiera vermelha", variant="store")
@@ -65,6 +64,6 @@ def test_a_new_language_needs_only_data(tmp_path):
     recipe = load_recipe(
         ROOT / "recipes/es-bpe.toml", {"corpora": corpora, "source_language": "pt"}
     )
-    examples = Examples(recipe, tmp_path / "pt-corpus")
+    examples = Examples(recipe, out / "corpora/pt")
     assert ("azul vermelha", "red blue") in examples.draw(200, seed=1, noisy=False)
     assert examples.draw(200, seed=1) == examples.draw(200, seed=1) != examples.draw(200, seed=2)
