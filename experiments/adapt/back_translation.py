@@ -37,7 +37,7 @@ class BackTranslator:
     def pairs(self, most: int, rng: Random) -> list[tuple[str, str]]:
         """Source and target, for the catalog's commonest phrases that the table can say."""
         counts = Counter(p for title in self._store.titles.texts for p in self._phrases(title))
-        found = []
+        found: list[tuple[str, str]] = []
         for words, count in counts.most_common():
             if count < _LEAST_TITLES or len(found) == most:
                 break

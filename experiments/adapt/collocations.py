@@ -3,12 +3,11 @@
 Word by word, `junta deslizante` is a sliding gasket. If titles say "slip joint", it is that.
 """
 
+import heapq
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
-
-import numpy as np
-from scipy import sparse
 
 from ...core.phrases import Entry
 from ...core.units import UNITS
@@ -92,33 +91,27 @@ def _wordings(first: Entry, second: Entry, titles: Titles) -> Iterator[Wording]:
         yield Wording(text, share * other_share, held)
 
 
-def _back_translated(words: Table, titles: Titles) -> Iterator[tuple[str, str]]:
+def _back_translated(words: Table, titles: Titles) -> list[tuple[str, str]]:
     """The pairs of keys that shoppers would most likely type for the catalog's word pairs."""
-    keys = list(words)
-    ids: dict[str, int] = {}
-    cells = [
-        (share * (words[key].evidence + 0.1), row, ids.setdefault(stems[0], len(ids)))
-        for row, key in enumerate(keys)
-        for text, share in words[key].translations
-        if len(stems := titles.stems(text)) == 1
-    ]
-    pairs = [
-        (count**0.5, ids[one], ids[other])
-        for (one, other), count in titles.neighbours.items()
-        if count >= _LEAST_TITLES and one in ids and other in ids
-    ]
-    if not pairs:
-        return
-    sources = _matrix(cells, len(keys), len(ids))
-    sources.data /= sources.sum(axis=0)[sources.indices] + 1  # now p(key | stem)
-    sources.data[sources.data < _LEAST_SOURCE_SHARE] = 0
-    sources.eliminate_zeros()
-    expected = sources @ _matrix(pairs, len(ids), len(ids)) @ sources.T
-    either_way = sparse.triu(expected + expected.T, k=1, format="coo")
-    for at in np.argsort(-either_way.data, kind="stable")[:_MOST_CANDIDATES]:
-        yield keys[either_way.row[at]], keys[either_way.col[at]]
+    sources = _sources_by_stem(words, titles)
+    expected: defaultdict[tuple[str, str], float] = defaultdict(float)
+    for (one, other), count in titles.neighbours.items():
+        if count >= _LEAST_TITLES and one in sources and other in sources:
+            for (a, share), (b, other_share) in product(sources[one], sources[other]):
+                expected[min(a, b), max(a, b)] += count**0.5 * share * other_share
+    return heapq.nlargest(_MOST_CANDIDATES, expected, key=expected.__getitem__)
 
 
-def _matrix(cells: list[tuple[float, int, int]], height: int, width: int) -> sparse.csr_array:
-    values, rows, columns = zip(*cells, strict=True)
-    return sparse.csr_array((values, (rows, columns)), shape=(height, width))
+def _sources_by_stem(words: Table, titles: Titles) -> dict[str, list[tuple[str, float]]]:
+    """The table reversed: for a stem, how likely each key is to stand for it."""
+    uses: defaultdict[str, dict[str, float]] = defaultdict(dict)
+    for key, (evidence, translations) in words.items():
+        for text, share in translations:
+            if len(stems := titles.stems(text)) == 1:
+                uses[stems[0]][key] = share * (evidence + 0.1)
+    sources = {}
+    for stem, by_key in uses.items():
+        total = sum(by_key.values()) + 1
+        shares = ((key, used / total) for key, used in by_key.items())
+        sources[stem] = [(key, share) for key, share in shares if share >= _LEAST_SOURCE_SHARE]
+    return sources

@@ -15,7 +15,7 @@ from ...evaluation.pairs import Pair
 from ...services.translator.spans import Segmenter, Span
 from .collocations import collocations, with_catalog_wordings
 from .new_entries import cognates, from_pairs
-from .senses import Table, contexts_of, read_entries, reweighed
+from .senses import Table, contexts_of, goes_with, read_entries, reweighed
 from .spellings import Logged
 from .titles import Titles
 
@@ -52,12 +52,13 @@ class LogReader:
 
     def untranslated(self, log: Sequence[Logged]) -> list[Untranslated]:
         """The words with no translation that the catalog lacks too, the most searched first."""
+        titles = self._store.titles
         searches: Counter[str] = Counter()
         examples: dict[str, str] = {}
         for row in sorted(log, key=lambda row: (-row.searches, row.corrected)):
             unknown = {s.source for s in self._spans(row.corrected) if s.origin == "unknown"}
             for word in sorted(unknown):
-                if len(word) > 2 and not self._store.titles.support(word):
+                if len(word) > 2 and titles.stems(word) and not titles.support(word):
                     searches[word] += row.searches
                     examples.setdefault(word, row.corrected)
         return [Untranslated(word, n, examples[word]) for word, n in searches.most_common()]
@@ -73,14 +74,19 @@ def fit_table(
     language, titles = store.language, store.titles
     reader = LogReader(shipped, store)
     table = read_entries(shipped / PHRASES_FILE)
+    queries = [reader.keys(row.corrected) for row in log]
+    contexts = contexts_of(queries)
     # Only words of the language: a typo that the corrector left is like some word by chance.
     lacking = [found.word for found in reader.untranslated(log) if speller.count(found.word)]
-    alike = cognates(lacking, language, store.catalog)
+    alike = {
+        word: text
+        for word, text in cognates(lacking, language, store.catalog).items()
+        if goes_with(text, contexts.get(word_key(word, language), ()), table, titles)
+    }
     table |= {word_key(word, language): Entry(0, ((text, 1),)) for word, text in alike.items()}
     table |= from_pairs(pairs, table, language, titles)
 
-    queries = [reader.keys(row.corrected) for row in log]
-    table = reweighed(with_catalog_wordings(table, titles), titles, contexts_of(queries))
+    table = reweighed(with_catalog_wordings(table, titles), titles, contexts)
     apart = {word_key(word, language) for word in language.negations | store.catalog.brands}
     logged = (pair for keys in queries for pair in pairwise(keys))
     phrases = collocations(table, titles, logged, apart)

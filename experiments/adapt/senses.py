@@ -15,6 +15,7 @@ _EVENING = 0.3
 _HALF_SUPPORT = 3.0  # the titles at which a translation keeps half its weight
 _UNSEEN = 0.3
 _CHANCE_CLOSENESS = 0.01
+_TELLING_CLOSENESS = 0.05
 _MOST_CONTEXTS = 20
 _MOST_TRANSLATIONS = 6
 
@@ -65,6 +66,12 @@ def reweighed(table: Table, titles: Titles, contexts: Mapping[str, Sequence[str]
             )
             fitted[key] = entry_of(evidence, weights, titles)
     return fitted
+
+
+def goes_with(text: str, keys: Iterable[str], table: Table, titles: Titles) -> bool:
+    """Whether titles often have `text` together with the translation of one of `keys`."""
+    others = (table[key].translations[0][0] for key in keys if key in table)
+    return any(titles.closeness(text, other) >= _TELLING_CLOSENESS for other in others)
 
 
 def _stocked(text: str, titles: Titles) -> float:

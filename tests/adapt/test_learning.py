@@ -19,7 +19,7 @@ from shopglot.experiments.adapt.held_out import Figure, worsened
 from shopglot.experiments.adapt.new_entries import cognates, from_pairs
 from shopglot.experiments.adapt.phrase_table import Store
 from shopglot.experiments.adapt.rows import split
-from shopglot.experiments.adapt.senses import contexts_of, reweighed
+from shopglot.experiments.adapt.senses import contexts_of, goes_with, reweighed
 from shopglot.experiments.adapt.spellings import Logged, store_words
 from shopglot.experiments.adapt.titles import Titles
 
@@ -78,6 +78,11 @@ def test_a_cognate_is_a_near_spelling_that_is_no_brand(lexicon):
     catalog = lexicon({"ionizer": 5, "thermostat": 5, "bellota": 5}, brands=["bellota"])
     found = cognates(["termostatos", "bellotas", "cuchara"], SPANISH, catalog)
     assert found == {"termostatos": "thermostat"}
+
+
+def test_a_guess_needs_titles_that_have_it_with_the_querys_other_words():
+    assert goes_with("faucet", ["roja", "cocina"], TABLE, TITLES)
+    assert not goes_with("key", ["roja", "cocina"], TABLE, TITLES)
 
 
 @pytest.mark.parametrize(
