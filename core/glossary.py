@@ -35,8 +35,10 @@ class Glossary:
         entries: dict[Key, str] = {}
         for line, (source, target) in zip(table.lines, table.rows("source", "target"), strict=True):
             key, target = _key(tokenize(source)), normalise(target)
-            if not (key and target):
-                raise InputError(f"{path}, line {line}: an entry needs a source and a target")
+            if not key:
+                raise InputError(f"{path}, line {line}: {target} has no source")
+            if not target:  # a sheet that is still being filled in
+                continue
             if entries.setdefault(key, target) != target:
                 raise InputError(f"{path}, line {line}: {source} already stands for {entries[key]}")
         return cls(entries)

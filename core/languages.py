@@ -28,6 +28,7 @@ class Language:
     endings: tuple[tuple[str, str], ...]  # an inflected form's, and that of a related form
     prefixes: tuple[str, ...]
     size_word: str  # a letter after it is a size, not an elided word
+    decimal_apostrophe: bool  # whether people write 1'5 for 1,5
     elisions: frozenset[str]  # words that take an apostrophe before a vowel
     sound_alikes: tuple[tuple[str, str], ...]  # both ways round
     spelled_out: dict[str, str]  # how a letter is typed on a keyboard that lacks it
@@ -68,6 +69,7 @@ def language(code: str) -> Language:
         endings=tuple(_pairs(facts.get("endings", ""))),
         prefixes=tuple(facts.get("prefixes", "").split()),
         size_word=facts.get("size_word", ""),
+        decimal_apostrophe=facts.get("decimal_apostrophe", False),
         elisions=frozenset(facts.get("elisions", "").split()),
         sound_alikes=tuple(pair for a, b in alikes for pair in ((a, b), (b, a))),
         spelled_out=facts.get("spelled_out", {}),

@@ -2,7 +2,7 @@
 
 import zipfile
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -51,6 +51,11 @@ class Lexicon:
     def followers(self, first: int) -> tuple[int, int]:
         """How many different words follow word number `first`, and how often in all."""
         return self._starts[first + 1] - self._starts[first], self._followed[first]
+
+    def pairs(self) -> Iterator[tuple[tuple[str, str], int]]:
+        for first, word in enumerate(self.words):
+            for at in range(self._starts[first], self._starts[first + 1]):
+                yield (word, self.words[self._seconds[at]]), self._pair_counts[at]
 
     def pair_count(self, first: int, second: int) -> int:
         end = self._starts[first + 1]

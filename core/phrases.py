@@ -2,7 +2,7 @@
 
 import lzma
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,6 +42,9 @@ class PhraseTable:
         except (OSError, lzma.LZMAError) as error:
             raise InputError(f"{path} is missing or damaged") from error
         self._marks = self._lines.take(range(0, len(self._lines), _STRIDE))
+
+    def __iter__(self) -> Iterator[str]:
+        return (line.partition("\t")[0] for line in self._lines)
 
     def get(self, key: str) -> Entry | None:
         line = self._first_with(key + "\t")

@@ -20,14 +20,9 @@ _MOST_CONTEXTS = 20
 _MOST_TRANSLATIONS = 6
 
 
-class _Listed(PhraseTable):
-    def keys(self) -> list[str]:
-        return [line.partition("\t")[0] for line in self._lines]
-
-
 def read_entries(path: Path) -> Table:
-    table = _Listed(path)
-    return {key: entry for key in table.keys() if (entry := table.get(key))}  # noqa: SIM118
+    table = PhraseTable(path)
+    return {key: entry for key in table if (entry := table.get(key))}
 
 
 def entry_of(evidence: int, weights: Iterable[tuple[str, float]], titles: Titles) -> Entry:

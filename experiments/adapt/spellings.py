@@ -3,7 +3,7 @@
 import math
 import shutil
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -31,13 +31,6 @@ class Logged(NamedTuple):
     searches: int
     corrected: str
     translation: str
-
-
-class _Speller(Lexicon):
-    def pairs(self) -> Iterator[tuple[tuple[str, str], int]]:
-        for first, word in enumerate(self.words):
-            for at in range(self._starts[first], self._starts[first + 1]):
-                yield (word, self.words[self._seconds[at]]), self._pair_counts[at]
 
 
 def store_words(
@@ -92,7 +85,7 @@ def write_fitted_speller(
     shipped: Path, draft: Path, log: Sequence[Logged], pairs: Sequence[Pair], words: set[str]
 ) -> None:
     """The shipped counts, plus those of the corrected log. Only `words` are new."""
-    speller = _Speller(shipped / LEXICON_FILE)
+    speller = Lexicon(shipped / LEXICON_FILE)
     counts = dict(zip(speller.words, speller.counts, strict=True)) | dict.fromkeys(words, 1.0)
     neighbours = Counter(dict(speller.pairs()))
     # By the root of its count, so that a few top queries do not drown the rest.

@@ -16,7 +16,7 @@ from .neighbours import Neighbours
 
 COMMON = 1e-4  # a word this likely is never taken for a slip
 REAL_WORD_DOUBT = 1.3  # added to the cost of changing the letters of a listed word
-_WINDOW = 7.0  # context seldom makes up for more than this
+_WINDOW = 8.5  # context seldom makes up for more than this
 _FAMILIAR = 2e-5
 _COMMONEST_SPLIT = 2e-6
 _LIKELIEST_EDIT = math.exp(-error_model.MISSED_KEY)

@@ -9,7 +9,7 @@ from ...core.text import fold
 LOST_ACCENT = 0.3
 WRONG_ACCENT = 5.5
 LOST_SPACE = 7.0
-EXTRA_SPACE = 4.5
+EXTRA_SPACE = 3.5
 UNDOUBLED = 4.5
 DOUBLED = 5.5
 SOUND_ALIKE = 5.5

@@ -12,6 +12,7 @@ from .language_model import LanguageModel
 _FOR_A_SPACE = "+_;"  # as left by a URL, a file name or a slipped finger
 _STRAY = ",.;"
 _NUMBER_AND_WORD = regex.compile(r"([\d.,/]+)(\p{L}{4,})|(\p{L}{5,})([\d.,/]+)")
+_DECIMAL_APOSTROPHE = regex.compile(r"""(?<=\d)['’´`](?=\d{1,2}(?![\d"”'’]))""")
 _COMMON = 1e-5
 _WRITTEN_SO_TOO = 1  # occurrences in shop text
 
@@ -31,7 +32,7 @@ class Punctuation:
     def separated(self, tokens: Sequence[Token], notes: list[str] | None) -> Sequence[Token]:
         if all(token.kind is Kind.WORD for token in tokens):
             return tokens
-        mended = list(self._separate(tokens))
+        mended = list(self._separate(self._with_decimal_commas(tokens)))
         _note_change(tokens, mended, notes)
         return mended
 
@@ -59,6 +60,12 @@ class Punctuation:
         if token.text.isdigit():
             return "" if " ".join(before) + NUMBER in self._joined else None
         return next((glue for glue in "'-" if before[-1] + glue + token.text in self._joined), None)
+
+    def _with_decimal_commas(self, tokens: Sequence[Token]) -> Sequence[Token]:
+        if not self._language.decimal_apostrophe or any(token.target for token in tokens):
+            return tokens
+        text, changes = _DECIMAL_APOSTROPHE.subn(",", render(tokens))
+        return tokenize(text) if changes else tokens
 
     def _separate(self, tokens: Sequence[Token]) -> Iterator[Token]:
         after_sign = False

@@ -12,8 +12,8 @@ from .candidates import Candidates, Reading
 from .language_model import LanguageModel, Word
 from .punctuation import Punctuation
 
-LEAST_GUESS = 0.03
-_LEAST_POSTERIOR = 0.003
+LEAST_GUESS = 0.01
+_LEAST_POSTERIOR = 0.002
 
 
 class Arc(NamedTuple):
@@ -51,7 +51,9 @@ class Speller:
         guesses = {
             arc.start: arc.text
             for arc, confidence in reversed(confidences.items())
-            if confidence >= LEAST_GUESS and arc.reading.reason == "letters"
+            if confidence >= LEAST_GUESS
+            and arc.end == arc.start + 1
+            and arc.reading.reason != "accents"
         }
         corrected: list[Token] = []
         at = 0

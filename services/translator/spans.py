@@ -10,7 +10,7 @@ import regex
 from ...core.languages import Language
 from ...core.lexicon import Lexicon
 from ...core.phrases import Entry, PhraseTable, word_key
-from ...core.query import Kind, Token, english_code, render
+from ...core.query import Kind, Token, english_code, render, words_of
 from ...core.text import fold
 from .masked import copy_of
 
@@ -45,6 +45,7 @@ class Span(NamedTuple):
 class Segmenter:
     def __init__(self, table: PhraseTable, language: Language, catalog: Lexicon) -> None:
         self.language, self._catalog = language, catalog
+        self._grammar = language.function_words | language.negations
         self._entry = lru_cache(maxsize=1 << 15)(table.get)
         self._continues = lru_cache(maxsize=1 << 14)(table.continues)
         self._word = lru_cache(maxsize=1 << 14)(self._look_up_word)
@@ -60,7 +61,7 @@ class Segmenter:
 
     def is_name(self, word: str) -> bool:
         """Whether a word is better copied than shown to the neural model."""
-        if word in self.language.function_words or word in self.language.negations:
+        if word in self._grammar:
             return False
         entry = self._entry(self._key(word))
         return entry is None or (entry.evidence < 8 and entry.translations[0][0] == fold(word))
@@ -126,15 +127,18 @@ class Segmenter:
                 found = entry, tokens[start : end + 1]
         if not found:
             span = self._word(token.text)
-            return span._replace(
-                guess=self._word(token.guess).translations
-            ) if token.guess else span, 1
+            return span._replace(guess=self._guessed(token.guess)) if token.guess else span, 1
         entry, words = found
         negates = any(word.text in self.language.negations for word in words)
         within = () if negates else tuple(self._word(word.text) for word in words)
         return Span(
             render(words), entry.translations, "phrase", entry.evidence, within=within
         ), len(words)
+
+    def _guessed(self, guess: str) -> Translations:
+        first, *others = (self._word(word).translations for word in words_of(guess))
+        rest = "".join(" " + translations[0][0] for translations in others)
+        return tuple((text + rest, share) for text, share in first)
 
     def _look_up_word(self, word: str) -> Span:
         entry, copy = self._entry(self._key(word)), fold(word)
@@ -157,7 +161,7 @@ class Segmenter:
             entry = self._entry(self._key(match[2]))
             if entry and entry.evidence and not self._catalog.count(match[2]):
                 return (english_code(match[1]), Kind.CODE), (match[2], Kind.WORD)
-        if kind is not Kind.WORD or self._entry(self._key(text)) or self._catalog.count(text):
+        if kind is not Kind.WORD or not self._is_unknown(text):
             return ((text, kind),)
         for related in self.language.relatives(text):
             if self._entry(self._key(related)):
@@ -170,6 +174,12 @@ class Segmenter:
             if parts := self._compound(spelling):
                 return tuple((part, kind) for part in parts)
         return ((text, kind),)
+
+    def _is_unknown(self, word: str) -> bool:
+        """The table has no entry for a function word, yet `para` is no form of `paro`."""
+        return not (
+            word in self._grammar or self._entry(self._key(word)) or self._catalog.count(word)
+        )
 
     def _spellings(self, word: str) -> Iterator[str]:
         yield word

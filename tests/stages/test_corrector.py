@@ -32,6 +32,7 @@ def correct(pipeline):
         ("es", "bentilador", "ventilador"),
         ("es", "deposito de 100litros", "depósito de 100 litros"),
         ("es", "mesa+de+centro", "mesa de centro"),
+        ("es", "colchon 1'35", "colchón 1,35"),
         ("es", "router tp link", "router tp-link"),
         ("es", "funda galaxy s 23", "funda galaxy s23"),
         ("fr", "echarpe en lainne", "écharpe en laine"),

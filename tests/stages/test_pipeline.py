@@ -8,6 +8,7 @@ from support import shopglot, write_table
 from shopglot.assets import DEMO, MODELS
 from shopglot.core.chrf import corpus_chrf
 from shopglot.core.errors import InputError
+from shopglot.core.languages import language
 from shopglot.core.tables import read_table
 from shopglot.pipeline import Pipeline, Query
 
@@ -150,3 +151,13 @@ def test_a_correction_below_the_threshold_still_counts_as_an_alternative(
     answer = pipeline.search(typed, lang, "timid")
     assert answer.corrected == answer.translation == typed
     assert answer.product_ids[0] in pipeline.search(typed, lang).product_ids
+
+
+@pytest.mark.parametrize("lang", ["es", "fr", "de"])
+def test_no_function_word_is_searched_for(pipeline, lang):
+    for word in language(lang).function_words - {"unas"}:  # also uñas without its tilde
+        answer = pipeline.rewrite(f"laptop {word} iphone", lang)
+        assert {part for group in answer.groups for part in group.source.split()} <= {
+            "laptop",
+            "iphone",
+        }, word

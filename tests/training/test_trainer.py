@@ -97,7 +97,7 @@ def test_training_stops_early_when_validation_gets_no_better(recipe, tmp_path):
     assert manifest.scores["examples"] < 12_000
 
 
-@pytest.mark.parametrize(("quantization", "tolerance"), [("float32", 1e-3), ("int8", 0.15)])
+@pytest.mark.parametrize(("quantization", "tolerance"), [("float32", 1e-3), ("int8", 0.1)])
 def test_the_exports_scores_match_pytorchs(tmp_path, quantization, tolerance):
     pairs = list(zip(strings(300, 6), strings(300, 7), strict=True))
     vocabulary, tokenization = learn_vocabulary(pairs, Tokenizer(merges=20), "")
@@ -109,7 +109,8 @@ def test_the_exports_scores_match_pytorchs(tmp_path, quantization, tolerance):
         if "norm" in name:  # or a norm exported in another's place would pass
             weight.data += 0.2 * torch.randn_like(weight)
     export(model, vocabulary, tmp_path, quantization)
-    translator = ctranslate2.Translator(str(tmp_path))
+    # In float32, since the rounding of int8 arithmetic differs from one processor to the next.
+    translator = ctranslate2.Translator(str(tmp_path), compute_type="float32")
     for pair in pairs[:10]:
         [(source, target)] = make_batches([pair], pieces, tokenization.max_tokens, 1)
         expected = model(source, target[:, :-1]).log_softmax(-1).gather(2, target[:, 1:, None])
