@@ -14,6 +14,8 @@ from .settings import Settings, checked
 FORMAT_VERSION = 1
 TOKENIZER_FILE = "sentencepiece.model"
 ModelKind = Literal["neural", "phrases", "speller"]
+TokenizerKind = Literal["sentencepiece", "tokenizers", "bpe-codes", "words"]
+QUERY_SLOT = "{query}"
 
 
 class Tokenization(Settings):
@@ -23,6 +25,21 @@ class Tokenization(Settings):
     masking: bool
     max_tokens: int
     output_ratio: float  # target tokens per source token that training rarely exceeded
+
+
+class Conventions(Settings):
+    """How a model that was trained elsewhere expects to be addressed."""
+
+    origin: str
+    tokenizer: TokenizerKind
+    prompt: str = QUERY_SLOT
+    source_prefix: tuple[str, ...] = ()  # tokens around the prompt, such as a language tag
+    source_suffix: tuple[str, ...] = ()
+    target_prefix: tuple[str, ...] = ()  # tokens that the output is made to start with
+    end_token: str = "</s>"
+    # Shown in place of our placeholders; none if the model copies none reliably.
+    code_stand_ins: tuple[str, ...] = ()
+    name_stand_ins: tuple[str, ...] = ()
 
 
 class Credit(Settings):
@@ -37,6 +54,7 @@ class Manifest(Settings):
     licence: str = ""
     training_data: tuple[Credit, ...] = ()
     tokenization: Tokenization | None = None
+    imported: Conventions | None = None
     scores: dict[str, float] = {}  # noqa: RUF012 (pydantic copies defaults)
     files: dict[str, int] = {}  # noqa: RUF012
 
@@ -65,7 +83,8 @@ class ModelFolder:
 @contextmanager
 def writing_model(path: Path, manifest: Manifest) -> Iterator[Path]:
     """A draft of a model folder. Scores added to `manifest.scores` meanwhile are saved."""
-    fields = manifest.model_dump(mode="json", exclude={"files"}) | {"scores": manifest.scores}
+    left_out = {"files"} if manifest.imported else {"files", "imported"}
+    fields = manifest.model_dump(mode="json", exclude=left_out) | {"scores": manifest.scores}
     with replacing(path, "model", FORMAT_VERSION, fields) as draft:
         yield draft
 
@@ -91,7 +110,7 @@ class ModelStore:
             inside = {
                 f"{folder.name}/{p.parent.name}": p.parent for p in folder.glob(f"*/{MANIFEST}")
             }
-            if (folder / MANIFEST).exists():
+            if not inside and (folder / MANIFEST).exists():
                 inside = {f"{folder.name}/.": folder}
             self._paths |= inside
         self._opened: dict[str, ModelFolder] = {}

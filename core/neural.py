@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import ctranslate2
 import sentencepiece
@@ -29,7 +29,7 @@ class NeuralModel:
         self.tokenization = tokenization
         self._batch_size = _BATCH_SIZES[device]
         try:
-            self._pieces = sentencepiece.SentencePieceProcessor(str(folder / TOKENIZER_FILE))
+            self._load_tokenizer(folder)
             self._translator = ctranslate2.Translator(
                 str(folder),
                 device=device,
@@ -58,16 +58,7 @@ class NeuralModel:
         if not fitting:
             return outputs
         limits = [self._output_limit(len(encoded[at])) for at in fitting]
-        results = self._translator.translate_batch(
-            [encoded[at] for at in fitting],
-            max_batch_size=self._batch_size,
-            beam_size=beam,
-            num_hypotheses=min(count, beam),
-            max_decoding_length=max(limits),
-            disable_unk=True,
-            return_scores=True,
-            return_end_token=True,
-        )
+        results = self._search([encoded[at] for at in fitting], beam, count, max(limits))
         for at, limit, result in zip(fitting, limits, results, strict=True):
             outputs[at] = [
                 # CTranslate2 ranks by, and returns, the mean over tokens.
@@ -76,6 +67,29 @@ class NeuralModel:
                 if pieces[-1] == _END and len(pieces) <= limit
             ]
         return outputs
+
+    def _load_tokenizer(self, folder: Path) -> None:
+        self._pieces = sentencepiece.SentencePieceProcessor(str(folder / TOKENIZER_FILE))
+
+    def _search(
+        self,
+        sources: list[list[str]],
+        beam: int,
+        count: int,
+        limit: int,
+        prefixes: list[list[str]] | None = None,
+    ) -> Any:
+        return self._translator.translate_batch(
+            sources,
+            prefixes,
+            max_batch_size=self._batch_size,
+            beam_size=beam,
+            num_hypotheses=min(count, beam),
+            max_decoding_length=limit,
+            disable_unk=True,
+            return_scores=True,
+            return_end_token=True,
+        )
 
     def _output_limit(self, source_tokens: int) -> int:
         spare = _SPARE_TOKENS * (1 if self.tokenization.merges else 3)

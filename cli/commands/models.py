@@ -5,8 +5,10 @@ import typer
 from typer import Argument, Option
 
 from .. import options
+from ..model_import import import_model
 
 app = typer.Typer(help="List and swap models.", no_args_is_help=True, rich_markup_mode=None)
+app.command("import")(import_model)
 
 _Gateway = Annotated[str, Option(metavar="HOST:PORT", help="The running gateway.")]
 _LOCAL_GATEWAY = f"{options.LOOPBACK}:{options.GATEWAY_PORT}"

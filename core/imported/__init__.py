@@ -1,0 +1,5 @@
+"""Running models that were trained elsewhere."""
+
+from .model import ImportedModel, open_neural
+
+__all__ = ["ImportedModel", "open_neural"]

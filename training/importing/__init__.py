@@ -1,0 +1,1 @@
+"""Making a variant of a model that was trained elsewhere."""
