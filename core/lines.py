@@ -52,7 +52,7 @@ class HashedLines(Lines):
         bucket = hash(line) & self._mask
         at, end = self._bucket_starts[bucket], self._bucket_starts[bucket + 1]
         while at < end:
-            number = self._by_bucket[at]
+            number: int = self._by_bucket[at]
             if self.text[self._starts[number] : self._starts[number + 1] - 1].decode() == line:
                 return number
             at += 1

@@ -24,6 +24,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 MAX_CALLS = 256
+_QUICK_SECONDS = 0.02
 MAX_MESSAGE_BYTES = 32 << 20
 
 
@@ -38,6 +39,7 @@ class StageServicer(Generic[Task, Result]):
         self._prepared: dict[str, tuple[Sources, Engine[Task, Result]]] = {}  # by ticket
         self._loading = asyncio.Lock()
         self._batches = 0
+        self._task_seconds = 2 * _QUICK_SECONDS
         # Off the event loop, so that health checks are answered while a batch runs.
         self._threads = ThreadPoolExecutor(threads)
         self._loader = ThreadPoolExecutor(1)  # always one thread, whose heap each load reuses
@@ -120,24 +122,31 @@ class StageServicer(Generic[Task, Result]):
             raise InputError(f"the batch has {len(tasks)} tasks; the limit is {MAX_BATCH}")
         headers, deadline = headers_of(context), deadline_of(context)
         if REQUEST_ID not in headers:
-            return await self._run_in_thread(tasks, deadline)
+            return await self._run_engine(tasks, deadline)
         CALL_METADATA.set(((REQUEST_ID, headers[REQUEST_ID]),))
         started = time.perf_counter()
         with span(self.name, [headers]):
-            reply = await self._run_in_thread(tasks, deadline)
+            reply = await self._run_engine(tasks, deadline)
         if LOG_BATCH in headers:
             took = round(1000 * (time.perf_counter() - started), 2)
             log.info("batch", extra={"fields": {"queries": len(tasks), "ms": took}})
         return reply
 
-    async def _run_in_thread(self, tasks: Sequence[Task], deadline: float | None) -> Reply[Result]:
+    async def _run_engine(self, tasks: Sequence[Task], deadline: float | None) -> Reply[Result]:
         def run() -> Reply[Result]:
             if deadline and time.monotonic() > deadline:
                 raise DeadlineError(f"the {self.name} did not start in time")
-            return self.engine.run(tasks, deadline)
+            started = time.perf_counter()
+            reply = self.engine.run(tasks, deadline)
+            # Quick to rise and slow to fall, so that an engine that may stall stays off the loop.
+            took = (time.perf_counter() - started) / max(len(tasks), 1)
+            self._task_seconds = max(took, 0.9 * self._task_seconds)
+            return reply
 
         self._batches += 1
         try:
+            if len(tasks) == self._batches == 1 and self._task_seconds < _QUICK_SECONDS:
+                return run()  # the way to a thread and back would take as long
             return await asyncio.get_running_loop().run_in_executor(self._threads, run)
         finally:
             self._batches -= 1

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...core.errors import InputError
+from ...core.imported.model import open_neural
 from ...core.models import ModelFolder
-from ...core.neural import NeuralModel
 from ...core.query import tokenize
 from ...services.translator.masked import MaskedModel
 
@@ -14,10 +14,10 @@ BEAM = 4
 
 class PlainModel:
     def __init__(self, folder: Path, device: str = "cpu", workers: int = 1) -> None:
-        tokenization = ModelFolder.open(folder).manifest.tokenization
-        if tokenization is None:
+        model = ModelFolder.open(folder)
+        if model.manifest.kind != "neural":
             raise InputError(f"{folder} is not a neural model")
-        self._model = MaskedModel(NeuralModel(folder, tokenization, device, workers))
+        self._model = MaskedModel(open_neural(model, device, workers))
 
     def translate(self, texts: Sequence[str]) -> list[str]:
         found = self._model.translate([(tokenize(t), lambda _: False) for t in texts], BEAM, 1)

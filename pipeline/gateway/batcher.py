@@ -1,16 +1,26 @@
-"""Batches without a timer: work goes at once if a lane is free, and gathers while none is."""
+"""Batches on demand: work goes at once if a lane is free, and gathers while none is."""
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import Awaitable, Callable
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
+_WORTH_A_PAUSE = 3  # items
+_RETRY_SECONDS = 0.25
 
 
 class Batcher(Generic[T]):
-    def __init__(self, run: Callable[[list[T]], Awaitable[None]], lanes: int, most: int) -> None:
-        """`run` must not raise. It gets at most `most` items, `lanes` batches at a time."""
+    def __init__(
+        self, run: Callable[[list[T]], Awaitable[None]], lanes: int, most: int, pause: float = 0
+    ) -> None:
+        """`run` must not raise. It gets at most `most` items, `lanes` batches at a time.
+
+        A batch hard on the heels of another first gathers for `pause` seconds, while that pays.
+        """
+        self._pause = pause
+        self._last_ended = self._next_pause = 0.0
         self._run, self._lanes, self._most = run, lanes, most
         self._waiting: deque[T] = deque()
         self._busy = 0
@@ -36,10 +46,20 @@ class Batcher(Generic[T]):
         self._starting = False
         try:
             while self._waiting:
+                if self._pause:
+                    await self._gather()
                 batch = [
                     self._waiting.popleft() for _ in range(min(len(self._waiting), self._most))
                 ]
                 self._open_lane()
                 await self._run(batch)
+                self._last_ended = time.monotonic()
         finally:
             self._busy -= 1
+
+    async def _gather(self) -> None:
+        now = time.monotonic()
+        if now - self._last_ended < self._pause and now > self._next_pause:
+            await asyncio.sleep(self._pause)
+            if len(self._waiting) < _WORTH_A_PAUSE:
+                self._next_pause = now + _RETRY_SECONDS

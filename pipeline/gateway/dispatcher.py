@@ -30,6 +30,8 @@ DEFAULT_DEADLINE = 10.0  # for a caller that sets none
 MAX_WAITING = 2048
 LANES = 3  # one a stage, so that all three can be busy
 _MOST_A_BATCH = 64
+# gRPC hands over one call a turn of the loop, and a read of Redis costs as much as a call.
+_LOOKUP_PAUSE = 0.005
 
 
 @dataclass(slots=True)
@@ -56,7 +58,7 @@ class Dispatcher:
             code_fingerprint(),
         )
         self._in_flight: dict[tuple[Query, bool], _Job] = {}
-        self._lookups = Batcher(self._look_up, lanes=1, most=MAX_BATCH)
+        self._lookups = Batcher(self._look_up, lanes=1, most=MAX_BATCH, pause=_LOOKUP_PAUSE)
         self._computations = Batcher(self._compute, LANES, _MOST_A_BATCH)
         self._writes: Batcher[tuple[bytes, bytes]] = Batcher(self._write, lanes=1, most=MAX_BATCH)
         self._backlog = Backlog()

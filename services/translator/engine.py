@@ -5,15 +5,17 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ...core.errors import InputError
+from ...core.imported import open_neural
 from ...core.languages import language
 from ...core.lexicon import LEXICON_FILE, Lexicon
 from ...core.models import ModelStore
-from ...core.neural import Hypothesis, NeuralModel
+from ...core.neural import Hypothesis
 from ...core.phrases import PHRASES_FILE, PhraseTable
 from ...core.query import Token, render, tokenize
 from ...core.stages import Reply, Snapshot, Translation, TranslationTask
 from ..loading import Loaded, snapshot_of
 from .device import choose_device
+from .evident import evident_translation
 from .fusion import Fusion
 from .masked import MaskedModel, Outputs, copy_of, is_punctuation
 from .spans import Segmenter, Span
@@ -82,7 +84,8 @@ class TranslatorEngine:
         prepared = [segmenter.prepared(task.tokens) for task in tasks]
         spanned = [segmenter.spans(tokens) for tokens in prepared]
         evident = [
-            segmenter.evident_translation(*query) for query in zip(prepared, spanned, strict=True)
+            evident_translation(*query, segmenter.language)
+            for query in zip(prepared, spanned, strict=True)
         ]
         hard = [
             (tokens, segmenter.is_name)
@@ -102,11 +105,7 @@ class TranslatorEngine:
 
     def _load_neural(self, name: str) -> MaskedModel:
         model = self._models.get(name, "neural")
-        if model.manifest.tokenization is None:
-            raise InputError(f"{model.path} is damaged: its manifest has no tokenization")
-        return MaskedModel(
-            NeuralModel(model.path, model.manifest.tokenization, self.device, self._workers)
-        )
+        return MaskedModel(open_neural(model, self.device, self._workers))
 
     def _load_segmenter(self, name: str) -> Segmenter:
         model = self._models.get(name, "phrases")

@@ -85,10 +85,11 @@ class Fusion:
         return Group(span.source, (Alternative(" ".join(readings[0].invented), 1),))
 
     def _completed(self, reading: Reading, groups: Sequence[Group]) -> str:
-        """With the spans that the model left out, not just put in other words."""
-        if reading.invented:
-            return reading.text
+        """With the spans that the model left out or left untranslated, not just put otherwise."""
         lost = [groups[at] for at in reading.dropped]
+        if reading.invented:
+            meant = {fold(group.source): group.alternatives[0].text for group in lost}
+            return " ".join(meant.get(fold(word), word) for word in reading.text.split())
         before = self._composed([group for group in lost if not group.negated])
         after = self._composed([group for group in lost if group.negated])
         return f"{before} {reading.text} {after}".strip()

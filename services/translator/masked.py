@@ -30,7 +30,10 @@ class Outputs(NamedTuple):
 
 def copy_of(token: Token) -> str:
     """A token as it stands in a translation when it is not translated."""
-    return token.target or (english_code(token.text) if token.kind is Kind.CODE else token.text)
+    if token.kind is Kind.CODE:
+        return english_code(token.text)
+    # Search ignores accents, so a name translates alike with and without its own.
+    return token.target or (bare if (bare := fold(token.text)).isascii() else token.text)
 
 
 def is_punctuation(token: Token) -> bool:

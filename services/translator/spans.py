@@ -19,8 +19,6 @@ Translations = tuple[tuple[str, float], ...]
 CATALOG_COPY = (
     0.3  # the probability that a word known only to a dictionary is the catalog's English word
 )
-LEAST_EVIDENT = 3
-EVIDENT_SHARE = 0.6
 _SHORTEST_PART = 3
 _LONGEST_COMPOUND = 48
 _PART_COST = 2.5
@@ -85,30 +83,6 @@ class Segmenter:
                 spans.append(span._replace(negated=True) if negated else span)
                 negated = False
         return spans
-
-    def evident_translation(self, tokens: Sequence[Token], spans: Sequence[Span]) -> str:
-        """The translation of one well-known term among names and codes, which needs no model."""
-        names = [
-            span for span in spans if span.translations[0][0] == fold(span.source) or span.copied
-        ]
-        terms = [span for span in spans if span not in names]
-        if len(terms) > 1 or any(token.kind is Kind.SYMBOL for token in tokens):
-            return ""
-        texts = [span.translations[0][0] for span in names]
-        loose = [token.text for token in tokens if self._is_function_word(token, 2)]
-        if any(span.negated for span in spans) or (loose and len(spans) > 1):
-            return ""
-        for span in terms:
-            text, share = span.translations[0]
-            plural = bool(self.language.plural_ending.search(span.source.split()[0]))
-            if (
-                span.evidence < LEAST_EVIDENT
-                or share < EVIDENT_SHARE
-                or plural != text.endswith("s")
-            ):
-                return ""
-            texts.append(text)
-        return " ".join(texts)
 
     def _is_function_word(self, token: Token, length: int) -> bool:
         return length > 1 and token.kind is Kind.WORD and token.text in self.language.function_words
