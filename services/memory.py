@@ -4,6 +4,7 @@ import ctypes
 import gc
 
 _LIBC = ctypes.CDLL(None)
+_ALLOCATIONS_A_COLLECTION = 20_000  # more than a batch makes, so that most of it dies unvisited
 
 
 def tidy_memory() -> None:
@@ -11,5 +12,6 @@ def tidy_memory() -> None:
     gc.unfreeze()
     gc.collect()
     gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_A_COLLECTION)
     if hasattr(_LIBC, "malloc_trim"):
         _LIBC.malloc_trim(0)

@@ -17,6 +17,7 @@ from .neighbours import Neighbours
 COMMON = 1e-4  # a word this likely is never taken for a slip
 REAL_WORD_DOUBT = 1.3  # added to the cost of changing the letters of a listed word
 _WINDOW = 8.5  # context seldom makes up for more than this
+_LISTED_WINDOW = 7.0
 _FAMILIAR = 2e-5
 _COMMONEST_SPLIT = 2e-6
 _LIKELIEST_EDIT = math.exp(-error_model.MISSED_KEY)
@@ -119,20 +120,21 @@ class Candidates:
         finders = self._neighbours[:1] if likeliest > _FAMILIAR else self._neighbours
         near = dict(pair for finder in finders for pair in finder.within(folded, edits))
         # A rare word's plural is no typo for its singular.
-        forms = [word for word in self._model.relatives(text) if listed or self._is_rare(word)]
+        forms = [word for word in self._language.relatives(text) if listed or self._is_rare(word)]
         promising = sorted(
             (self._model.listed_probability(word) * _LIKELIEST_EDIT**distance, word)
             for word, distance in near.items()
             if distance and word not in forms
         )
+        window = math.exp(-(_LISTED_WINDOW if listed else _WINDOW))
         for at_most, other in reversed(promising[-_MOST_PRICED:]):
-            if at_most < likeliest * math.exp(-_WINDOW):
+            if at_most < likeliest * window:
                 break
             cost = self._errors.cost(text, other)
-            if cost > error_model.LOST_ACCENT:
-                reading = Reading((self._model.word(other),), math.exp(-cost), "letters")
-                likeliest = max(likeliest, _weight(reading))
-                yield reading
+            weight = self._model.listed_probability(other) * math.exp(-cost)
+            if cost > error_model.LOST_ACCENT and weight > likeliest * window:
+                likeliest = max(likeliest, weight)
+                yield Reading((self._model.word(other),), math.exp(-cost), "letters")
 
     def _is_rare(self, word: str) -> bool:
         return self._model.listed_probability(word) < COMMON / 3

@@ -78,15 +78,12 @@ class LanguageModel:
             in_context += origin * (max(seen - PAIR_DISCOUNT, 0) + novel * alone) / (total + novel)
         return STAY_IN_LEXICON * in_context + (1 - STAY_IN_LEXICON) * word.probability
 
-    def relatives(self, text: str) -> list[str]:
-        """The listed words that `text` would be a regular form of."""
+    def _related_probability(self, text: str) -> float:
+        """Of the likeliest word that `text` would be a regular form of."""
         language, own = self._language, self.lexicons[0]
-        bare = (
-            text.removeprefix(prefix) for prefix in language.prefixes if text.startswith(prefix)
-        )
-        return [
-            word for word in (*language.relatives(text), *bare) if len(word) > 3 and own.count(word)
-        ]
+        bare = [text[len(prefix) :] for prefix in language.prefixes if text.startswith(prefix)]
+        related = [*language.relatives(text), *(word for word in bare if len(word) > 3)]
+        return max(map(own.count, related), default=0) / own.total
 
     def _compound_probability(self, text: str) -> float:
         """Of the likeliest two words that make up `text`."""
@@ -109,10 +106,9 @@ class LanguageModel:
         listed = sum(weighted)
         spelled = math.exp(max(self._spelling.log_probability(text), -200))
         unlisted = self._unlisted_share * (spelled + INITIALS_SHARE * 26.0 ** -min(len(text), 50))
-        own = self.lexicons[0]
-        related = max(map(own.count, self.relatives(text)), default=0) / own.total
-        unlisted += DERIVED_SHARE * min(related, _COMMONEST_RELATED)
-        unlisted += COMPOUND_SHARE * self._compound_probability(text)
+        if listed < _COMMONEST_RELATED:
+            unlisted += DERIVED_SHARE * min(self._related_probability(text), _COMMONEST_RELATED)
+            unlisted += COMPOUND_SHARE * self._compound_probability(text)
         return Word(
             text,
             listed + unlisted,
