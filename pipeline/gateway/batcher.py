@@ -34,8 +34,12 @@ class Batcher(Generic[T]):
         self._waiting.append(item)
         self._open_lane()
 
+    def _needs(self, lanes: int) -> bool:
+        """More than two only for a backlog: they would just make every batch smaller."""
+        return len(self._waiting) > (0 if lanes <= 2 else self._most // 2)
+
     def _open_lane(self) -> None:
-        if self._waiting and self._busy < self._lanes and not self._starting:
+        if self._busy < self._lanes and self._needs(self._busy + 1) and not self._starting:
             self._busy += 1
             self._starting = True
             task = asyncio.create_task(self._lane())
@@ -45,7 +49,7 @@ class Batcher(Generic[T]):
     async def _lane(self) -> None:
         self._starting = False
         try:
-            while self._waiting:
+            while self._needs(self._busy):
                 if self._pause:
                     await self._gather()
                 batch = [
