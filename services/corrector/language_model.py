@@ -17,6 +17,7 @@ INITIALS_SHARE = 0.3  # of the words that no lexicon has, those that follow no s
 DERIVED_SHARE = 0.01  # how often a word comes in a regular form that no lexicon has
 _COMMONEST_RELATED = 1e-5  # a commoner word's real forms are all listed
 COMPOUND_SHARE = 1.0  # high, as the parts of compounds are far from independent
+_COMMONEST_UNLISTED = 1e-6  # however natural it looks: a commoner word would be listed
 STAY_IN_LEXICON = 0.93
 NOVEL_PAIR = 3.0  # how much of a word's future is pairs not yet seen, per pair seen
 PAIR_DISCOUNT = 0.5
@@ -106,6 +107,7 @@ class LanguageModel:
         listed = sum(weighted)
         spelled = math.exp(max(self._spelling.log_probability(text), -200))
         unlisted = self._unlisted_share * (spelled + INITIALS_SHARE * 26.0 ** -min(len(text), 50))
+        unlisted = min(unlisted, _COMMONEST_UNLISTED)
         if listed < _COMMONEST_RELATED:
             unlisted += DERIVED_SHARE * min(self._related_probability(text), _COMMONEST_RELATED)
             unlisted += COMPOUND_SHARE * self._compound_probability(text)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from ...core.errors import InputError
-from ...core.folders import MANIFEST, check_whole, read_manifest
+from ...core.folders import MANIFEST, check_whole, fingerprint_files, read_manifest
 from ...core.settings import Settings, checked
 
 FORMAT_VERSION = 1
@@ -56,6 +56,11 @@ class Index:
         fields = read_manifest(folder, "index", FORMAT_VERSION)
         self.manifest = checked(IndexManifest, fields, folder / MANIFEST)
         check_whole(folder, self.manifest.files)
+        if (
+            fingerprint_files(folder / name for name in self.manifest.files)
+            != self.manifest.fingerprint
+        ):
+            raise InputError(f"{folder} is damaged: its files have changed since it was built")
         self.keys: NDArray[np.uint64] = self.array("keys")  # sorted
         self.starts: NDArray[np.int64] = self.array("starts")  # of each term's postings
         self.products: NDArray[np.int32] = self.array("products")  # ascending within a term

@@ -30,6 +30,7 @@ def correct(pipeline):
         ("es", "zapatilas de corer nike 42", "zapatillas de correr nike 42"),
         ("es", "lampara de bano", "lámpara de baño"),
         ("es", "bentilador", "ventilador"),
+        ("es", "sila", "silla"),
         ("es", "deposito de 100litros", "depósito de 100 litros"),
         ("es", "mesa+de+centro", "mesa de centro"),
         ("es", "colchon 1'35", "colchón 1,35"),
