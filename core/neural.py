@@ -13,7 +13,8 @@ from .models import TOKENIZER_FILE, Tokenization
 
 _END = "</s>"
 _SPARE_TOKENS = 6  # a one-token word may still need several in the output
-_BATCH_SIZES = {"cpu": 32, "cuda": 1024}
+# In tokens, so that a character model's batches take no more memory than a BPE model's.
+_BATCH_SIZES = {"cpu": 192, "cuda": 16_384}
 _COMPUTE_TYPES = {"cpu": "int8", "cuda": "float16"}
 
 
@@ -83,6 +84,7 @@ class NeuralModel:
             sources,
             prefixes,
             max_batch_size=self._batch_size,
+            batch_type="tokens",
             beam_size=beam,
             num_hypotheses=min(count, beam),
             max_decoding_length=limit,

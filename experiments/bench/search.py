@@ -119,7 +119,7 @@ def _race(
         found = medians(trials, len(hands) - 1)
     finally:
         gc.unfreeze()
-    best = [{product for product, _ in ranking} for ranking in ours.top(terms[0])]
+    best = [set(products) for products, _ in ours.top(terms[0])]
     theirs = (
         bm25s.top(terms[0])[0].tolist(),
         [[address.doc for _, address in hits] for hits in tantivy.top(terms[0])],

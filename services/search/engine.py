@@ -49,14 +49,14 @@ class SearchEngine:
         ids, titles = self.index.ids, self.index.fields["title"]
         hits = [
             Hits(
-                tuple([ids[product] for product, _ in best]),
-                tuple(titles[product] for product, _ in best) if task.with_titles else (),
+                tuple([ids[product] for product in best]),
+                tuple(titles[product] for product in best) if task.with_titles else (),
                 tuple(explain(self.planner, task)) if task.explain else (),
-                tuple(round(score, SCORE_DIGITS) for _, score in best)
+                tuple(round(score, SCORE_DIGITS) for score in scores)
                 if task.selection and task.selection.scores
                 else (),
             )
-            for task, best in zip(tasks, ranked, strict=True)
+            for task, (best, scores) in zip(tasks, ranked, strict=True)
         ]
         return Reply(hits, self._snapshot.fingerprint)
 
@@ -71,7 +71,8 @@ class SearchEngine:
         for (size, offset, filters), places in alike.items():
             allowed = self._sieve.allowed(filters)
             ranked = self.backend.top([plans[at] for at in places], offset + size, allowed)
-            pages |= {at: best[offset:] for at, best in zip(places, ranked, strict=True)}
+            for at, (best, scores) in zip(places, ranked, strict=True):
+                pages[at] = best[offset:], scores[offset:]
         return [pages[at] for at in range(len(tasks))]
 
 

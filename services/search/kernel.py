@@ -7,7 +7,6 @@ Filters and exclusions apply wherever the top is chosen, so that bar is set by p
 
 import threading
 from collections.abc import Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -48,14 +47,14 @@ class Kernel:
         if not hasattr(self._scratch, "sums"):
             self._scratch.sums = np.zeros((3, self._size), np.float32)
             self._scratch.touched = np.empty((3, self._size + 1), np.int32)
-        steps: list[tuple[int, float, int]] = []
+        steps: list[float] = []
         bounds = [0]
         for plan in plans:
             _flatten(plan, steps)
-            bounds.append(len(steps))
+            bounds.append(len(steps) // 3)
         products, scores, found = _top(
             *self._postings,
-            np.fromiter(chain.from_iterable(steps), np.float64).reshape(-1, 3),
+            np.array(steps, np.float64).reshape(-1, 3),
             np.array(bounds),
             count,
             _UNFILTERED if allowed is None else allowed,
@@ -63,20 +62,23 @@ class Kernel:
             self._scratch.touched,
         )
         rows = zip(products.tolist(), scores.tolist(), found.tolist(), strict=True)
-        return [list(zip(best[:n], score, strict=False)) for best, score, n in rows]
+        return [(best, score) if n == count else (best[:n], score[:n]) for best, score, n in rows]
 
 
-def _flatten(plan: Plan, steps: list[tuple[int, float, int]]) -> None:
+def _flatten(plan: Plan, steps: list[float]) -> None:
     for group in plan.groups:
-        if len(group) == 1:
-            steps += [(term, weight, _ALONE) for term, weight in group[0]]
-            continue
-        for number, member in enumerate(group, 1):
-            steps += [(term, weight, _WITHIN_MEMBER) for term, weight in member[:-1]]
-            steps.append((*member[-1], _ENDS_GROUP if number == len(group) else _ENDS_MEMBER))
+        role = _ALONE if len(group) == 1 else _WITHIN_MEMBER
+        for member in group:
+            for term, weight in member:
+                steps += term, weight, role
+            if role != _ALONE:
+                steps[-1] = _ENDS_MEMBER
+        if role != _ALONE:
+            steps[-1] = _ENDS_GROUP
     for terms, excuse in plan.exclusions:
-        steps += [(term, 0, _EXCLUDES) for term in terms]
-        steps.append((excuse, 0, _EXCUSES))
+        for term in terms:
+            steps += term, 0, _EXCLUDES
+        steps += excuse, 0, _EXCUSES
 
 
 @njit(cache=True, nogil=True)
@@ -238,11 +240,11 @@ def _select(
     scores: Floats,
 ) -> int:
     """Fill `best` and `scores` with the top of `seen`, and say how many there are."""
-    n, floor = 0, np.float32(0)
+    n, floor = 0, scores[-1]  # scores only rise, so the last selection's floor still holds
     for place in range(len(seen)):
         product = seen[place]
         score = total[np.uint32(product)]
-        if score < floor or (score == floor and product > best[-1]):
+        if score < floor or (score == floor and n == len(best) and product > best[-1]):
             continue
         if len(allowed) and not allowed[np.uint32(product)]:
             continue

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 Allowed = NDArray[np.bool_]  # by product, whether it passes the filters
 Member = tuple[tuple[int, float], ...]  # (term number, weight with its idf)
-Ranking = list[tuple[int, float]]  # (product number, score), best first
+Ranking = tuple[list[int], list[float]]  # product numbers, best first, and their scores
 
 
 class Exclusion(NamedTuple):

@@ -43,7 +43,8 @@ class Reference:
         if allowed is not None:
             scores *= allowed
         best = np.argsort(-scores, kind="stable")[:count]
-        return [(int(product), float(scores[product])) for product in best if scores[product] > 0]
+        best = best[scores[best] > 0]
+        return best.tolist(), scores[best].tolist()
 
     def _scores(self, term: int) -> NDArray[np.float64]:
         return np.asarray(self.okapi.get_scores([self._terms.get(term, "")]))

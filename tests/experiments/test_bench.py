@@ -44,7 +44,9 @@ def data(tmp_path_factory):
         (folder / name).mkdir()
     for code in ("es", "fr", "en"):
         lines = (DEMO / f"pairs_{code}.tsv").read_text(encoding="utf-8").splitlines(keepends=True)
-        (folder / f"pairs/{code}.tsv").write_text("".join(lines[:41]), encoding="utf-8")
+        (folder / f"pairs/{code}.tsv").write_text(
+            "".join(lines[: 161 if code == "es" else 41]), encoding="utf-8"
+        )
     write_table(folder / "pairs/de_words.tsv", ("wrong", "right"), *[("schuhee", "schuhe")] * 2)
     (folder / "catalog/general.tsv").symlink_to(DEMO_CATALOG)
     write_catalog(folder / "judged/products.tsv", {"1": "Hammer", "2": "Chair", "3": "Lamp"})

@@ -48,10 +48,10 @@ def test_the_kernel_in_okapi_mode_scores_as_rank_bm25_does(engine_on):
         query = rng.sample(words[4:], rng.randint(1, 4))
         terms = map(engine.index.find, query)
         plan = Plan([[((term, idf(holders)),)] for term, holders in terms], [])
-        [top] = engine.backend.top([plan], 16)
+        [(products, scores)] = engine.backend.top([plan], 16)
         expected = oracle.get_scores(query)
-        assert [score for _, score in top] == pytest.approx(np.sort(expected)[::-1][:16], rel=1e-5)
-        assert [score for _, score in top] == pytest.approx([expected[n] for n, _ in top], rel=1e-5)
+        assert scores == pytest.approx(np.sort(expected)[::-1][:16], rel=1e-5)
+        assert scores == pytest.approx(expected[products], rel=1e-5)
 
 
 def test_the_reference_back_end_agrees_on_real_plans(pipeline, demo_index):
@@ -63,11 +63,9 @@ def test_the_reference_back_end_agrees_on_real_plans(pipeline, demo_index):
     for ours, theirs in zip(
         kernel.backend.top(plans, 16), reference.backend.top(plans, 16), strict=True
     ):
-        assert [score for _, score in ours] == pytest.approx(
-            [score for _, score in theirs], rel=1e-5
-        )
-        clear = [n for n, score in theirs if score > theirs[-1][1] * 1.0001]
-        assert set(clear) <= {n for n, _ in ours}
+        assert ours[1] == pytest.approx(theirs[1], rel=1e-5)
+        clear = [n for n, score in zip(*theirs, strict=True) if score > theirs[1][-1] * 1.0001]
+        assert set(clear) <= set(ours[0])
 
 
 @pytest.mark.parametrize("backend", ["kernel", "okapi", "rank-bm25"])
@@ -199,4 +197,4 @@ def test_skipping_postings_never_changes_the_top(demo_index):
     for top, everything in zip(
         engine.backend.top(plans, 16), engine.backend.top(plans, len(index)), strict=True
     ):
-        assert top == everything[:16]
+        assert top == tuple(part[:16] for part in everything)

@@ -120,10 +120,12 @@ def test_a_page_is_a_slice_of_the_whole_ranking_filtered(demo_index, backend, tr
         text, top = columns["title"][at], rng.choice([12, 20, 40])
         category = rng.choice(["", columns["category"][at], rng.choice(columns["category"])])
         # With room for every product, the kernel can skip nothing.
-        [whole] = engine.backend.top([engine.planner.plan(SearchTask(text))], len(columns["id"]))
+        [(whole, _)] = engine.backend.top(
+            [engine.planner.plan(SearchTask(text))], len(columns["id"])
+        )
         passing = [
             columns["id"][n]
-            for n, _ in whole
+            for n in whole
             if float(columns["price"][n]) <= top
             and columns["stock"][n] != "0"
             and category in ("", columns["category"][n])
