@@ -37,6 +37,9 @@ _SEPARATORS = regex.compile(r"[^\p{L}\d.]|\.(?!\d)")
 _SIDES = frozenset("wdhl")  # as in 24 in. W x 30 in. H
 _LACKING_NEXT = frozenset({"no", "non", "without"})
 _QUALIFIERS = frozenset({"for", "with"})
+_ENDS_PHRASE = _QUALIFIERS | {"in", "without"}
+# A ceiling fan with light is a fan and comes with a light; a ceiling fan light switch is neither.
+_NOUN, _COMES_WITH = "^", "+"
 
 
 class Piece(NamedTuple):
@@ -51,6 +54,7 @@ class Terms(NamedTuple):
     pairs: list[str]  # neighbours run together
     sizes: list[str]  # 24in, 4x8, and whole codes
     lacking: list[str]  # the words that the text says are absent: no grill, BPA free
+    roles: list[str]  # the nouns that end a phrase before "for" or "with", and what follows "with"
     head: int  # how many words come before the first "for" or "with"
 
 
@@ -70,11 +74,16 @@ class Analyzer:
         pairs: list[str] = []
         sizes: list[str] = []
         lacking: list[str] = []
+        roles: list[str] = []
         head = 0
+        noun, comes_with = "", False
         previous = number = before_x = ""
         after_number = lacks_next = omits_next = False
         for chunk in text.split():
             pieces, code = self._pieces(chunk)
+            if noun and (not pieces or chunk[0] == "("):
+                roles.append(_NOUN + noun)
+                noun = ""
             if code:
                 sizes.append(code)
             for term, is_number, unit, is_stop in pieces:
@@ -100,6 +109,9 @@ class Analyzer:
                 if number and term in _SIDES and previous != number:
                     continue
                 if is_stop:
+                    if noun and term in _ENDS_PHRASE:
+                        roles.append(_NOUN + noun)
+                    noun, comes_with = "", term == "with"
                     if term in _QUALIFIERS and not head:
                         head = len(words)
                     lacks_next = omits_next = omits_next or term in self.negations
@@ -114,8 +126,15 @@ class Analyzer:
                 lacks_next = term in _LACKING_NEXT
                 if not omits_next:  # a fan without light must not match "light"
                     words.append(term)
-                previous, number, before_x, omits_next = term, "", "", False
-        return Terms(words, pairs, sizes, lacking, head or len(words))
+                    noun = "" if head else term
+                if comes_with:
+                    roles.append(_COMES_WITH + term)
+                previous, number, before_x, omits_next, comes_with = term, "", "", False, False
+            if noun and chunk[-1] == ",":
+                roles.append(_NOUN + noun)
+                noun = ""
+        roles += [_NOUN + noun] * bool(noun)
+        return Terms(words, pairs, sizes, lacking, roles, head or len(words))
 
     def _split(self, chunk: str) -> tuple[tuple[Piece, ...], str]:
         """The pieces of a run of text without spaces, and the whole of it if it is a code."""

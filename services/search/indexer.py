@@ -36,11 +36,11 @@ def product_terms(
             for code in (text, *text.split()):
                 frequencies |= dict.fromkeys(identifier_terms(code), weight)
             continue
-        words, pairs, sizes, lacking, head = analyzer.terms(text)
+        words, pairs, sizes, lacking, roles, head = analyzer.terms(text)
         length += weight * len(words)
         # Once a field: a title that repeats a word is no more about it.
         found = dict.fromkeys(words[head:], weight * QUALIFIER_WEIGHT)
-        found |= dict.fromkeys([*words[:head], *pairs, *sizes], weight)
+        found |= dict.fromkeys([*words[:head], *pairs, *sizes, *roles], weight)
         found |= {LACKING + word: weight for word in lacking}
         for term in found.keys() & frequencies.keys():
             found[term] += frequencies[term]

@@ -18,8 +18,9 @@ Idf = Callable[[int], float]  # of a term that this many products have
 COVERAGE_BONUS = 4.0
 PAIR_WEIGHT = 0.2
 SIZE_WEIGHT = 0.5
+ROLE_WEIGHT = 0.18
 NUMBER_WEIGHT = 0.8
-LACKING_WEIGHT = 0.5
+LACKING_WEIGHT = 2.0  # a title that says "no grill" beats one that is silent
 # How much a sense keeps when the catalog has none of its words, or has them only apart.
 ABSENT = 0.05
 APART = 0.6
@@ -35,6 +36,7 @@ class Sense(NamedTuple):
 
     words: Member
     extras: Member  # its pairs and sizes
+    roles: Member  # these count only for a whole query
     presence: float  # 1 if the catalog has the text as it stands
     lacking: int  # the term of products that say they lack it, or -1
     strength: float  # the sum of the words' weights
@@ -77,8 +79,10 @@ class Planner:
                 plan.groups.append(members)
         if task.groups and plan.groups and not any(group.negated for group in groups):
             used = {term for members in plan.groups for member in members for term, _ in member}
-            if across := tuple(t for t in self._look_up(task.text).extras if t[0] not in used):
+            if across := tuple(t for t in self._sense(task.text).extras if t[0] not in used):
                 plan.groups.append([across])
+        if plan.groups and (roles := self._sense(task.text).roles):
+            plan.groups.append([roles])
         if self._has_identifiers:
             plan.groups.extend(
                 [((term, _IDENTIFIER_WEIGHT),)]
@@ -164,6 +168,11 @@ class Planner:
         return Sense(
             tuple(words.items()),
             tuple(extras.items()),
+            tuple(
+                (term, ROLE_WEIGHT * (self._idf(holders) + COVERAGE_BONUS))
+                for term, holders in map(self._find, dict.fromkeys(terms.roles))
+                if holders
+            ),
             ABSENT**missing * (1 if together else APART),
             self._find(LACKING + terms.words[0])[0] if terms.words else -1,
             sum(words.values()),

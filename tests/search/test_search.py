@@ -198,3 +198,12 @@ def test_skipping_postings_never_changes_the_top(demo_index):
         engine.backend.top(plans, 16), engine.backend.top(plans, len(index)), strict=True
     ):
         assert top == tuple(part[:16] for part in everything)
+
+
+def test_the_thing_itself_ranks_above_its_accessories(engine_on):
+    titles = {
+        "1": "Ceiling Fan Light Switch",
+        "2": "Large Nickel Indoor Ceiling Fan with Light Kit",
+    }
+    assert found(engine_on(titles), "ceiling fan with light") == ["2", "1"]
+    assert found(engine_on(titles), "ceiling fan") == ["2", "1"]
