@@ -1,6 +1,7 @@
 """Running an exported model: text in, its best outputs out."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -48,25 +49,25 @@ class NeuralModel:
     def translate(self, texts: Sequence[str], beam: int, count: int = 1) -> list[list[Hypothesis]]:
         """Up to `count` outputs a text, best first; none for a text past the length limit.
 
-        An output that overruns its own input's limit is dropped, so that the limit of a longer
-        batch mate changes nothing.
+        Only texts of one length share a batch on a CPU. Padding changes the last bits of a sum,
+        which int8 rounding magnifies until a query's translation depends on its batch mates.
         """
         encoded = [self.encode(text) for text in texts]
-        fitting = [
-            at for at, pieces in enumerate(encoded) if len(pieces) < self.tokenization.max_tokens
-        ]
+        batches = defaultdict(list)
+        for at, pieces in enumerate(encoded):
+            if len(pieces) < self.tokenization.max_tokens:
+                batches[len(pieces) if self._translator.device == "cpu" else 0].append(at)
         outputs: list[list[Hypothesis]] = [[] for _ in texts]
-        if not fitting:
-            return outputs
-        limits = [self._output_limit(len(encoded[at])) for at in fitting]
-        results = self._search([encoded[at] for at in fitting], beam, count, max(limits))
-        for at, limit, result in zip(fitting, limits, results, strict=True):
-            outputs[at] = [
-                # CTranslate2 ranks by, and returns, the mean over tokens.
-                Hypothesis("".join(pieces[:-1]).replace("▁", " ").strip(), score * len(pieces))
-                for pieces, score in zip(result.hypotheses, result.scores, strict=True)
-                if pieces[-1] == _END and len(pieces) <= limit
-            ]
+        for places in batches.values():
+            limits = [self._output_limit(len(encoded[at])) for at in places]
+            results = self._search([encoded[at] for at in places], beam, count, max(limits))
+            for at, limit, result in zip(places, limits, results, strict=True):
+                outputs[at] = [
+                    # CTranslate2 ranks by, and returns, the mean over tokens.
+                    Hypothesis("".join(pieces[:-1]).replace("▁", " ").strip(), score * len(pieces))
+                    for pieces, score in zip(result.hypotheses, result.scores, strict=True)
+                    if pieces[-1] == _END and len(pieces) <= limit
+                ]
         return outputs
 
     def _load_tokenizer(self, folder: Path) -> None:

@@ -63,9 +63,9 @@ class Planner:
         self._analyzer = Analyzer(index.manifest.language)
         self._idf = idf
         self._has_identifiers = any(field in index.fields for field in IDENTIFIER_FIELDS)
-        self._find = lru_cache(maxsize=1 << 16)(index.find)
-        self._sense = lru_cache(maxsize=1 << 14)(self._look_up)
-        self.weighed = lru_cache(maxsize=1 << 13)(self._weigh)
+        self._find = lru_cache(maxsize=1 << 13)(index.find)
+        self._sense = lru_cache(maxsize=1 << 12)(self._look_up)
+        self.weighed = lru_cache(maxsize=1 << 12)(self._weigh)
 
     def plan(self, task: SearchTask) -> Plan:
         plan = Plan([], [])

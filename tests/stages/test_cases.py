@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import shopglot, write_catalog, write_table
 
-from shopglot.assets import DEMO
+from shopglot.assets import DEMO, MODELS
+from shopglot.core.models import ModelFolder
+from shopglot.core.neural import NeuralModel
 from shopglot.core.tables import read_table
 from shopglot.pipeline import Pipeline, Query
 
@@ -257,3 +259,10 @@ def test_any_query_gets_an_answer_or_a_clear_refusal(store, text, lang, variant)
     [answer] = store.search_batch([Query(text, lang, variant, details=True, explain=True)])
     assert answer.error in {"", "the query is empty"}
     assert set(answer.product_ids) <= PRODUCTS.keys()
+
+
+def test_batch_mates_do_not_move_a_models_scores_at_all():
+    folder = ModelFolder.open(MODELS / "es-bpe")
+    model = NeuralModel(folder.path, folder.manifest.tokenization)
+    texts = read_table(DEMO / "pairs_es.tsv", ["typed"]).columns["typed"]
+    assert model.translate(texts, 2, 2) == [model.translate([text], 2, 2)[0] for text in texts]
