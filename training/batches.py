@@ -69,14 +69,21 @@ def _padded(rows: Sequence[list[int]]) -> Tensor:
 class Pools(Dataset[list[Batch]]):
     """Pool n is always the same few batches, so a resumed run goes on where it stopped."""
 
-    def __init__(self, examples: Examples, vocabulary: bytes, max_tokens: int, batch_size: int):
-        self._examples = examples
+    def __init__(
+        self,
+        examples: Examples,
+        vocabulary: bytes,
+        max_tokens: int,
+        batch_size: int,
+        pretraining_pools: int = 0,
+    ) -> None:
+        self._examples, self._pretraining_pools = examples, pretraining_pools
         self._pieces = sentencepiece.SentencePieceProcessor(model_proto=vocabulary)
         self._max_tokens = max_tokens
         self._size = batch_size * BATCHES_PER_POOL
 
     def __getitem__(self, index: int) -> list[Batch]:
-        pairs = self._examples.draw(self._size, seed=index)
+        pairs = self._examples.draw(self._size, index, pretraining=index < self._pretraining_pools)
         batches = make_batches(pairs, self._pieces, self._max_tokens, BATCHES_PER_POOL)
         Random(index).shuffle(batches)
         return batches

@@ -1,5 +1,6 @@
 """A run's work folder: what a killed run needs to go on, and its best weights so far."""
 
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,14 @@ class RunState:
 
     def checkpoints_since_best(self) -> int:
         return len(self.losses) - 1 - min(self.best, key=self.losses.__getitem__, default=-1)
+
+    def plateaus(self, length: int) -> int:
+        """How often `length` checkpoints in a row brought no better loss."""
+        best, waited, count = math.inf, 0, 0
+        for loss in self.losses:
+            best, waited = min(best, loss), 0 if loss < best else waited + 1
+            count += waited > 0 and waited % length == 0
+        return count
 
     def candidates(self) -> list[dict[str, Tensor]]:
         """The average of the best checkpoints, and the best one alone."""

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from ..core.query import words_of
 from ..core.text import normalise
 from .examples import Pair, target_form
 from .inflection import Inflections, english_plural
-from .sources import Sources
+from .sources import Sources, write_rows
 from .templates import Filler, make_templates
 
 _PLAIN_PHRASE = re.compile(r"[^&/,(){}:;]+")
@@ -148,8 +148,8 @@ class Corpora:
         }
         with replacing(out, "corpus", 1, {"language": self.language.code}) as draft:
             for name, rows in corpora.items():
-                _write_rows(draft / f"{name}.tsv", [("source", "target"), *rows])
-            _write_rows(draft / "fillers.tsv", [Filler._fields, *self.fillers])
+                write_rows(draft / f"{name}.tsv", [("source", "target"), *rows])
+            write_rows(draft / "fillers.tsv", [Filler._fields, *self.fillers])
         return {name: len(rows) for name, rows in corpora.items()}
 
     def _is_english(self, query: str) -> bool:
@@ -177,7 +177,3 @@ class Corpora:
         if plural != source:
             fillers.append(Filler("nouns", plural, english_plural(target, self.english)))
         return fillers
-
-
-def _write_rows(path: Path, rows: Iterable[tuple[str, ...]]) -> None:
-    path.write_text("".join("\t".join(row) + "\n" for row in rows), encoding="utf-8")

@@ -17,6 +17,7 @@ from ..core.text import fold, normalise
 from .recipe import Corpus, Recipe
 
 Pair = tuple[str, str]
+_Rows = tuple[list[Pair], dict[str, list[Pair]]]  # a corpus, and its fillers by slot
 
 _SLOT = re.compile(r"(\{[a-z]+\d\})")
 _DIGIT = re.compile(r"\d")
@@ -37,23 +38,37 @@ class Examples:
         self.keep_accents = (
             self._language.distinct_letters if recipe.tokenizer.fold_accents else None
         )
-        self._corpora = [self._read(data, corpus) for corpus in recipe.corpora]
-        self._shares = list(accumulate(corpus.share for corpus in recipe.corpora))
+        self._own = self._mixture(data, recipe.corpora)
+        first = recipe.pretraining
+        self._general = self._mixture(data, first.corpora) if first else self._own
         rng = Random(0)
         held_out, _ = self._read(data, Corpus(path=recipe.validation))
         self.validation = [masked for pair in held_out if (masked := self._masked(pair, rng))]
 
-    def draw(self, count: int, seed: object, noisy: bool = True) -> list[Pair]:
+    def draw(
+        self, count: int, seed: object, noisy: bool = True, pretraining: bool = False
+    ) -> list[Pair]:
         """The same pairs for the same seed, whatever the tokenization."""
         rng = Random(f"{self._recipe.schedule.seed}/{seed}")
         pairs: list[Pair] = []
-        for rows, fillers in rng.choices(self._corpora, cum_weights=self._shares, k=count):
+        corpora, shares = self._general if pretraining else self._own
+        for rows, fillers in rng.choices(corpora, cum_weights=shares, k=count):
             pair = rng.choice(rows)
             if masked := self._masked(_filled(pair, fillers, rng) if fillers else pair, rng):
                 pairs.append((self._noised(masked[0], rng), masked[1]) if noisy else masked)
         return pairs
 
-    def _read(self, data: Path, corpus: Corpus) -> tuple[list[Pair], dict[str, list[Pair]]]:
+    def sample(self, count: int) -> list[Pair]:
+        """Clean pairs from the whole run, to learn a vocabulary from."""
+        first = round(count * self._recipe.pretraining.share) if self._recipe.pretraining else 0
+        general = self.draw(first, "vocabulary", noisy=False, pretraining=True)
+        return general + self.draw(count - first, "vocabulary", noisy=False)
+
+    def _mixture(self, data: Path, corpora: Sequence[Corpus]) -> tuple[list[_Rows], list[float]]:
+        shares = list(accumulate(corpus.share for corpus in corpora))
+        return [self._read(data, corpus) for corpus in corpora], shares
+
+    def _read(self, data: Path, corpus: Corpus) -> _Rows:
         columns = ("source", "target")
         rows = [self._form(*row) for row in read_table(data / corpus.path, columns).rows(*columns)]
         rows = [row for row in rows if all(row)]

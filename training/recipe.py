@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -47,10 +47,18 @@ class Noise(Settings):
     lost_function_words: float = Field(0.2, ge=0, le=1)
 
 
+class Plateau(Settings):
+    checkpoints: int = Field(8, ge=1)  # without a better validation loss
+    factor: float = Field(0.9, gt=0, le=1)  # 1 keeps the rate constant
+
+
 class Schedule(Settings):
     examples: int = Field(500_000, ge=1)
     batch_size: int = Field(128, ge=1)
+    optimizer: Literal["muon", "adam"] = "muon"
     learning_rate: float = Field(4e-3, gt=0)
+    plateau: Plateau | None = None  # the rate then falls on a plateau, and not steadily to nothing
+    clip: float = Field(1, ge=0)  # the gradient's greatest norm; 0 for none
     warmup: float = Field(0.04, ge=0, lt=1)  # share of the steps
     weight_decay: float = Field(0.05, ge=0)
     label_smoothing: float = Field(0.1, ge=0, lt=1)
@@ -60,10 +68,18 @@ class Schedule(Settings):
     seed: int = 1
 
 
+class Pretraining(Settings):
+    """What a run learns from first. The recipe's own corpora then fine-tune it."""
+
+    corpora: tuple[Corpus, ...] = Field(min_length=1)
+    share: float = Field(0.4, gt=0, lt=1)  # of the examples
+
+
 class Recipe(Settings):
     source_language: str
     target_language: str
     corpora: tuple[Corpus, ...] = Field(min_length=1)
+    pretraining: Pretraining | None = None
     validation: Path
     tokenizer: Tokenizer = Tokenizer()
     architecture: Architecture = Architecture()
@@ -75,16 +91,32 @@ class Recipe(Settings):
 
 def load_recipe(path: Path, overrides: Mapping[str, object] | None = None) -> Recipe:
     """The recipe at `path`, with `overrides` such as `{"schedule.examples": 1000}`."""
-    values = _with_base(path)
-    for key, value in (overrides or {}).items():
-        section, _, name = key.rpartition(".")
-        (values.setdefault(section, {}) if section else values)[name] = value
-    return checked(Recipe, values, path)
+    return checked(Recipe, overridden(read_extended(path), overrides or {}), path)
 
 
-def _with_base(path: Path) -> dict[str, Any]:
+def read_extended(path: Path) -> dict[str, Any]:
+    """A TOML file's values, laid over those of the file that it `extends`."""
     values = read_toml(path)
-    base = _with_base(path.parent / values.pop("extends")) if "extends" in values else {}
-    for key, value in values.items():
-        base[key] = base.get(key, {}) | value if isinstance(value, dict) else value
-    return base
+    base = read_extended(path.parent / values.pop("extends")) if "extends" in values else {}
+    return merged(base, values)
+
+
+def overridden(values: Mapping[str, Any], overrides: Mapping[str, object]) -> dict[str, Any]:
+    """With each dotted key of `overrides` set."""
+    result = dict(values)
+    for key, value in overrides.items():
+        *sections, name = key.split(".")
+        change: dict[str, object] = {name: value}
+        for section in reversed(sections):
+            change = {section: change}
+        result = merged(result, change)
+    return result
+
+
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Tables are merged at every depth. Any other value is replaced."""
+    result = dict(base)
+    for key, value in changes.items():
+        both_tables = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
+        result[key] = merged(result[key], value) if both_tables else value
+    return result

@@ -2,7 +2,7 @@
 
 import hashlib
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -20,8 +20,12 @@ def query_key(english_query: str) -> str:
     return hashlib.sha256(english_query.encode()).hexdigest()[:12]
 
 
-def _held_out(text: str, one_in: int) -> bool:
+def held_out(text: str, one_in: int) -> bool:
     return zlib.crc32(text.encode()) % one_in == 0
+
+
+def write_rows(path: Path, rows: Iterable[tuple[str, ...]]) -> None:
+    path.write_text("".join("\t".join(row) + "\n" for row in rows), encoding="utf-8")
 
 
 @dataclass(frozen=True)
@@ -88,7 +92,7 @@ class Sources:
         rows = list(
             self.rows(f"{self.language}-en/typed_queries.tsv", "typed", "right", "reference")
         )
-        return [r for r in rows if not _held_out(r[0], 4)], [r for r in rows if _held_out(r[0], 4)]
+        return [r for r in rows if not held_out(r[0], 4)], [r for r in rows if held_out(r[0], 4)]
 
     @cached_property
     def queries(self) -> tuple[list[Pair], list[Pair]]:
@@ -103,6 +107,6 @@ class Sources:
         ]
         pairs = [(normalise(source), target_form(target)) for source, target in rows if source]
         return (
-            [pair for pair in pairs if not _held_out(pair[1], 80)],
-            [pair for pair in pairs if _held_out(pair[1], 80)],
+            [pair for pair in pairs if not held_out(pair[1], 80)],
+            [pair for pair in pairs if held_out(pair[1], 80)],
         )

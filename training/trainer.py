@@ -15,6 +15,7 @@ from ..core.errors import InputError
 from ..core.folders import check_replaceable, fingerprint
 from ..core.models import Manifest, Tokenization, writing_model
 from ..core.neural import NeuralModel
+from .allocator import keep_freed_memory
 from .batches import BATCHES_PER_POOL, Batch, Pools, batch_loss, make_batches
 from .checkpoints import RunState, discard_state, load_state, save_state
 from .examples import Examples
@@ -40,6 +41,7 @@ def train(
 ) -> Manifest:
     """Train, or go on with the killed run whose state lies beside `out`, and export."""
     check_replaceable(out, "model")
+    keep_freed_memory()
     trainer = Trainer(recipe, data, out.with_name(out.name + ".run"), _pick_device(device))
     trainer.fit(workers, progress)
     manifest = trainer.export(out)
@@ -92,9 +94,9 @@ class Trainer:
         stops = {
             math.ceil(total * n / schedule.checkpoints) for n in range(1, schedule.checkpoints + 1)
         }
-        pools = Pools(
-            self.examples, state.vocabulary, self.tokenization.max_tokens, schedule.batch_size
-        )
+        first = int(total * self.recipe.pretraining.share) if self.recipe.pretraining else 0
+        limit = self.tokenization.max_tokens
+        pools = Pools(self.examples, state.vocabulary, limit, schedule.batch_size, first)
         loader = DataLoader(
             pools,
             batch_size=None,
@@ -103,7 +105,8 @@ class Trainer:
             pin_memory=self.device.type == "cuda",
         )
         for pool in loader:
-            if state.checkpoints_since_best() >= schedule.patience:
+            fine_tuned = sum(first < stop <= state.pools_done for stop in stops)
+            if min(state.checkpoints_since_best(), fine_tuned) >= schedule.patience:
                 log.info("stopping early: no better in %d checkpoints", schedule.patience)
                 break
             torch.manual_seed(schedule.seed + state.pools_done)  # dropout, the same after a resume
@@ -138,10 +141,8 @@ class Trainer:
         return manifest
 
     def _start(self) -> RunState:
-        sample = self.examples.draw(
-            min(_VOCABULARY_SAMPLE, self.recipe.schedule.examples), "vocabulary", noisy=False
-        )
-        run = fingerprint(self.recipe.model_dump_json(), sample)
+        sample = self.examples.sample(min(_VOCABULARY_SAMPLE, self.recipe.schedule.examples))
+        run = fingerprint(self.recipe.model_dump_json(exclude_defaults=True), sample)
         if state := load_state(self.work, run):
             log.info("resuming from checkpoint %d", len(state.losses))
             return state
@@ -152,12 +153,14 @@ class Trainer:
 
     def _make_optimizers(self) -> list[torch.optim.Optimizer]:
         """Muon on the layers' matrices learns several times faster than AdamW alone."""
+        decay = self.recipe.schedule.weight_decay
+        if self.recipe.schedule.optimizer == "adam":
+            return [torch.optim.AdamW(self.model.parameters(), weight_decay=decay, fused=True)]
         matrices: list[Tensor] = []
         others: list[Tensor] = []
         for weight in self.model.parameters():
             in_layer = weight.ndim == 2 and weight is not self.model.embedding.weight
             (matrices if in_layer else others).append(weight)
-        decay = self.recipe.schedule.weight_decay
         return [
             Muon(matrices, decay, self.dtype),
             torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0, fused=True),
@@ -166,14 +169,18 @@ class Trainer:
     def _learn(self, pool: Sequence[Batch], done: float) -> None:
         schedule = self.recipe.schedule
         warming = done / schedule.warmup if schedule.warmup else 1
-        rate = schedule.learning_rate * min(warming, (1 - done) / (1 - schedule.warmup))
+        falling = (1 - done) / (1 - schedule.warmup)
+        if plateau := schedule.plateau:
+            falling = plateau.factor ** self.state.plateaus(plateau.checkpoints)
+        rate = schedule.learning_rate * min(warming, falling)
         for optimizer in self.optimizers:
             for group in optimizer.param_groups:
                 group["lr"] = rate
         self.model.train()
         for batch in pool:
             self._loss(batch, schedule.label_smoothing).backward()  # type: ignore[no-untyped-call]
-            torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0)
+            if schedule.clip:
+                torch.nn.utils.clip_grad_norm_(self.model.parameters(), schedule.clip)
             for optimizer in self.optimizers:
                 optimizer.step()
                 optimizer.zero_grad()

@@ -27,13 +27,14 @@ def learn_vocabulary(
     learnable = [letter for letter in common if counts[letter] >= len(sentences) * _RAREST_LETTER]
     alphabet = "".join(sorted(learnable[: settings.max_characters]))
     unseen = str.maketrans(dict.fromkeys(common[len(alphabet) :], " "))
+    # A vocabulary's size counts the special tokens, the word boundary and the letters too.
+    unmerged = PADDING + 2 + len(masks) + len(alphabet)
     model = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=(sentence.translate(unseen) for sentence in sentences),
         model_writer=model,
         model_type="bpe" if settings.merges else "char",
-        # Its size counts the special tokens, the word boundary and the letters besides the merges.
-        vocab_size=PADDING + 2 + len(masks) + len(alphabet) + settings.merges,
+        vocab_size=unmerged + settings.merges,
         hard_vocab_limit=False,
         character_coverage=1.0,
         normalization_rule_name="identity",
@@ -47,7 +48,7 @@ def learn_vocabulary(
     tokens_per_word = lengths.sum() / sum(len(sentence.split()) for sentence in sentences)
     ratios = lengths[1::2] / np.maximum(lengths[0::2], 1)
     return model.getvalue(), Tokenization(
-        merges=settings.merges,
+        merges=max(len(pieces) - unmerged, 0),  # a small corpus allows fewer than were asked
         alphabet=alphabet,
         keep_accents=keep_accents,
         masking=settings.masking,
