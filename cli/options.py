@@ -47,10 +47,8 @@ Glossary = Annotated[
 Gateway = Annotated[
     str | None, Option(metavar="HOST:PORT", help="Ask a running gateway, not this process.")
 ]
-Device = Annotated[
-    Literal["auto", "cpu", "cuda"],
-    Option(envvar="SHOPGLOT_DEVICE", help="Where neural models run."),
-]
+DeviceName = Literal["auto", "cpu", "cuda"]
+Device = Annotated[DeviceName, Option(envvar="SHOPGLOT_DEVICE", help="Where neural models run.")]
 Backend = Annotated[
     Literal["kernel", "okapi", "rank-bm25"],
     Option(
@@ -93,7 +91,16 @@ Workers = Annotated[
         help="Batches translated at once.  [default: one a core, at most 4]",
     ),
 ]
+Overrides = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Override a key of the recipe. Repeatable."),
+]
+Written = Annotated[Path, Option(help="The project's own vocabulary and queries.")]
 
 LOOPBACK = "127.0.0.1"
 GATEWAY_PORT = 50050
 HTTP_PORT = 8080
+
+
+def overrides_of(settings: list[str] | None) -> dict[str, str]:
+    return {key: value for key, _, value in (setting.partition("=") for setting in settings or ())}

@@ -13,7 +13,7 @@ from .settings import Settings, checked
 
 FORMAT_VERSION = 1
 TOKENIZER_FILE = "sentencepiece.model"
-ModelKind = Literal["neural", "phrases", "speller"]
+ModelKind = Literal["neural", "phrases", "speller", "corrector"]
 TokenizerKind = Literal["sentencepiece", "tokenizers", "bpe-codes", "words"]
 QUERY_SLOT = "{query}"
 

@@ -4,15 +4,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ..console import note, train_extra
+from ..options import Written
 
 
 def prepare(
     public: Annotated[Path, Argument(help="Training data: a folder like es-en/ a language.")],
     lang: Annotated[str, Option(help="The shoppers' language.")],
     out: Annotated[Path, Option(help="Where the corpus and the two counted models go.")],
-    written: Annotated[Path, Option(help="The project's own vocabulary and queries.")] = Path(
-        "data"
-    ),
+    written: Written = Path("data"),
 ) -> None:
     """Build a language's training corpus, speller and phrase table."""
     with train_extra():

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ..console import note, progress_bar, show_logs, train_extra
-from ..options import Device
+from ..options import Device, Overrides, overrides_of
 
 
 def train(
@@ -17,16 +17,12 @@ def train(
     device: Device = "auto",
     threads: Annotated[int | None, Option(min=1, help="CPU threads.  [default: all]")] = None,
     workers: Annotated[int, Option(min=0, help="Processes that make batches; 2 suit a GPU.")] = 0,
-    settings: Annotated[
-        list[str] | None,
-        Option("--set", metavar="KEY=VALUE", help="Override the recipe: schedule.examples=500000."),
-    ] = None,
+    settings: Overrides = None,
 ) -> None:
     """Train a translation model. Run it again after a kill, and it resumes."""
     from ...training.recipe import load_recipe
 
-    overrides = {key: value for key, _, value in (s.partition("=") for s in settings or ())}
-    loaded = load_recipe(recipe, overrides)
+    loaded = load_recipe(recipe, overrides_of(settings))
     with train_extra():
         import torch
 

@@ -1,0 +1,1 @@
+"""Rosales Núñez, Wisniewski and Seddah: character models on user-generated text."""

@@ -1,0 +1,1 @@
+"""Hanneman, Monaikul and Nakatani: misspelled queries in translation and product search."""
