@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-_SHORTEST_PART = 3
-_LONGEST_COMPOUND = 48
+SHORTEST_PART = 3  # of a compound, in letters
+LONGEST_COMPOUND = 48
 _KEYBOARDS = {
     "qwerty": ("qwertyuiop", "asdfghjklñ", "zxcvbnm"),
     "azerty": ("azertyuiop", "qsdfghjklm", "wxcvbn"),
@@ -44,13 +44,13 @@ class Language:
     def relatives(self, word: str) -> list[str]:
         """What `word` would be a regular form of."""
         forms = (word.removesuffix(end) + base for end, base in self.endings if word.endswith(end))
-        return [form for form in forms if len(form) > _SHORTEST_PART]
+        return [form for form in forms if len(form) > SHORTEST_PART]
 
     def halves(self, word: str) -> Iterator[tuple[str, str, str]]:
         """Each way to read `word` as a compound: first part, link, second part."""
-        if len(word) <= _LONGEST_COMPOUND:
+        if len(word) <= LONGEST_COMPOUND:
             for link in self.compound_links:
-                for at in range(_SHORTEST_PART, len(word) - len(link) - _SHORTEST_PART + 1):
+                for at in range(SHORTEST_PART, len(word) - len(link) - SHORTEST_PART + 1):
                     if word.startswith(link, at):
                         yield word[:at], link, word[at + len(link) :]
 

@@ -15,6 +15,10 @@ MAX_SIZE = 100  # products a page
 MAX_DEPTH = 1000  # how far down the ranking a page may end
 MAX_FILTER_VALUES = 64
 MAX_FILTER_CHARACTERS = 256
+# How every search engine reads an alternative's weight.
+SENSE_POWER = 0.3  # its score is scaled by this power of the weight
+LEAST_SENSE = 0.04  # below this, it is not searched
+LEAST_EXCLUDED = 0.5  # below this, one of a negated group excludes nothing
 
 Task_contra = TypeVar("Task_contra", contravariant=True)
 Result_co = TypeVar("Result_co", covariant=True)

@@ -9,15 +9,12 @@ from typing import Any
 
 from ..core.errors import InputError
 from ..core.query import words_of
-from ..core.stages import Alternative, Group
+from ..core.stages import LEAST_EXCLUDED, LEAST_SENSE, SENSE_POWER, Alternative, Group
 
 Json = dict[str, Any]
 
 MAX_FIELDS = 16
 MAX_CLAUSES = 700  # words times fields; a server takes 1,024, and its analyzer may split words
-SENSE_POWER = 0.3
-_LEAST_SENSE = 0.04
-_LEAST_EXCLUDED = 0.5
 _PHRASE_BOOST = 0.3
 _LONGEST_CODE = 4  # in words
 # Not "no X": an analyzer that drops "no" as a stop word would spare every product with X.
@@ -81,7 +78,7 @@ def _fitting(groups: Sequence[Group], words: int) -> list[Group]:
         (alternative, at)
         for at, group in enumerate(groups)
         for alternative in group.alternatives
-        if alternative.weight >= (_LEAST_EXCLUDED if group.negated else _LEAST_SENSE)
+        if alternative.weight >= (LEAST_EXCLUDED if group.negated else LEAST_SENSE)
     ]
     kept: list[list[Alternative]] = [[] for _ in groups]
     for alternative, at in sorted(candidates, key=lambda candidate: -candidate[0].weight):

@@ -88,7 +88,7 @@ class Pipeline(SearchService):
         """
         from ..services.corrector.engine import CorrectorEngine
         from ..services.search.engine import SearchEngine
-        from ..services.search.indexer import index_of
+        from ..services.search.index_cache import index_of
         from ..services.translator.engine import TranslatorEngine
 
         known, entries = Variants(variants), Glossary.read(Path(glossary)) if glossary else None

@@ -7,7 +7,7 @@ from support import require
 from shopglot.assets import DEMO_CATALOG
 from shopglot.pipeline import GatewayClient, Pipeline
 from shopglot.pipeline.stack import Stack, StackSettings
-from shopglot.services.search.indexer import index_of
+from shopglot.services.search.index_cache import index_of
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100)
 settings.load_profile("seeded")

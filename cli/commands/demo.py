@@ -17,7 +17,7 @@ def demo() -> None:
     from ...assets import DEMO_CATALOG
     from ...pipeline import GatewayClient
     from ...pipeline.stack import Stack, StackSettings
-    from ...services.search.indexer import index_of
+    from ...services.search.index_cache import index_of
     from ..display import describe_answer
 
     note("starting the corrector, the translator, search and the gateway")

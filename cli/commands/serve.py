@@ -200,7 +200,7 @@ def _sources(
     load: list[str] | None = None,
 ) -> "Sources":
     from ...pipeline.variants import Variants
-    from ...services.search.indexer import index_of
+    from ...services.search.index_cache import index_of
     from ...services.sources import Sources
 
     return Sources(

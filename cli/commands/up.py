@@ -33,7 +33,7 @@ def up(
 ) -> None:
     """Start the three services and the gateway, until Ctrl-C."""
     from ...pipeline.stack import Stack, StackSettings
-    from ...services.search.indexer import index_of
+    from ...services.search.index_cache import index_of
 
     if redis and no_cache:
         raise InputError("give --redis or --no-cache, not both")

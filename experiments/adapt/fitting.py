@@ -24,7 +24,7 @@ from ...pipeline.answers import Query
 from ...pipeline.routes import AUTO
 from ...pipeline.variants import DEFAULT
 from ...services.search.index import Index
-from ...services.search.indexer import index_of
+from ...services.search.index_cache import index_of
 from ...services.search.opensearch.location import is_in_opensearch
 from .back_translation import BackTranslator
 from .folder import SHEET_FILE, write_variant_file, writing_variant

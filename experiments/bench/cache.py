@@ -8,7 +8,7 @@ from itertools import cycle
 from pathlib import Path
 
 from ...core.errors import InputError
-from ...services.search.indexer import index_of
+from ...services.search.index_cache import index_of
 from . import echo
 from .driving import CALLERS, GENERATOR, Served, our_stack
 from .peer_processes import running

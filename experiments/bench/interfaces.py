@@ -16,7 +16,7 @@ from ...core.noise import misspell
 from ...core.reporting.hardware import usable_cores
 from ...pipeline import GatewayClient, Pipeline, Query, SearchService
 from ...pipeline.answers import accepted
-from ...services.search.indexer import index_of
+from ...services.search.index_cache import index_of
 from .driving import CALLERS, Served, our_stack
 from .queries import SEED
 from .report import Cell, Line, Report, Table, at_most

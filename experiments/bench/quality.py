@@ -12,7 +12,7 @@ from ...evaluation import Pair, Row, replay
 from ...evaluation.metrics import METRICS
 from ...pipeline import Pipeline, Query
 from ...pipeline.variants import DEFAULT, Variant, Variants
-from ...services.search.indexer import index_of
+from ...services.search.index_cache import index_of
 from . import corrections
 from .corrections import Corrections, score_corrections, texts_of
 from .measuring_sets import FOREIGN, MeasuringSets

@@ -12,7 +12,7 @@ from ...assets import MODELS
 from ...core.errors import InputError
 from ...services.search.analysis import Analyzer
 from ...services.search.index import Index
-from ...services.search.indexer import index_of
+from ...services.search.index_cache import index_of
 from . import ordinary
 from .bm25s_peer import Bm25sPeer
 from .driving import CALLERS, GENERATOR, Served, our_stack

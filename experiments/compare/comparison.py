@@ -16,7 +16,7 @@ from ...evaluation import Judgments, Scores, Scoring, read_pairs, replay, score
 from ...evaluation.bootstrap import Verdict
 from ...pipeline import Pipeline
 from ...pipeline.variants import Variant
-from ...services.search.indexer import index_of
+from ...services.search.index_cache import index_of
 from ...services.translator.device import choose_device
 from .cost import measure_rounds, summarise
 from .probe import Job, Reading

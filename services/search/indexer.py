@@ -15,7 +15,6 @@ from .analysis import Analyzer
 from .catalog import Catalog
 from .catalog_lexicon import write_catalog_lexicon
 from .index import FORMAT_VERSION, IDENTIFIER_FIELDS, LACKING, identifier_terms, term_key
-from .index_cache import index_of as index_of
 
 K1 = 1.2
 B = 0.2
@@ -46,6 +45,15 @@ def product_terms(
             found[term] += frequencies[term]
         frequencies |= found
     return frequencies, length
+
+
+def bm25_impacts(
+    frequencies: NDArray[Any], products: NDArray[Any], lengths: Sequence[float]
+) -> NDArray[Any]:
+    """What each posting adds to a score, before idf. `products` are places in `lengths`."""
+    norms = K1 * (1 - B + B * np.array(lengths) / max(np.mean(lengths), 1e-9))
+    divisors = frequencies + norms.astype(frequencies.dtype)[products]
+    return np.asarray(frequencies * (K1 + 1) / divisors)
 
 
 def build_index(catalog: Catalog, folder: Path, language: str = "en") -> None:
@@ -82,9 +90,7 @@ def _postings(catalog: Catalog, analyzer: Analyzer) -> dict[str, NDArray[Any]]:
     sorted_keys = np.frombuffer(keys, np.uint64)[order]
     starts = np.flatnonzero(np.r_[True, sorted_keys[1:] != sorted_keys[:-1], True])
     products = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)[order]
-    frequency = np.frombuffer(frequencies, np.float32)[order]
-    norms = K1 * (1 - B + B * np.array(lengths) / max(np.mean(lengths), 1e-9))
-    impacts = frequency * (K1 + 1) / (frequency + norms.astype(np.float32)[products])
+    impacts = bm25_impacts(np.frombuffer(frequencies, np.float32)[order], products, lengths)
     return {
         "keys": sorted_keys[starts[:-1]],
         "starts": starts,

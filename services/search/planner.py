@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.stages import Alternative, Group, SearchTask
+from ...core.stages import LEAST_EXCLUDED, LEAST_SENSE, SENSE_POWER, Alternative, Group, SearchTask
 from .analysis import Analyzer
 from .index import IDENTIFIER_FIELDS, LACKING, Index, identifier_terms
 from .plan import Exclusion, Member, Plan
@@ -24,10 +24,7 @@ LACKING_WEIGHT = 2.0  # a title that says "no grill" beats one that is silent
 # How much a sense keeps when the catalog has none of its words, or has them only apart.
 ABSENT = 0.05
 APART = 0.6
-SENSE_POWER = 0.3
 _IDENTIFIER_WEIGHT = 1e4  # above any sum of words
-_LEAST_SENSE = 0.04
-_LEAST_EXCLUDED = 0.5
 _SMALLEST_WEIGHT = 1e-6  # the kernel takes a sum of 0 for a product not yet seen
 
 
@@ -129,7 +126,7 @@ class Planner:
         trust = min(1.0, top / max(weight for _, weight in alternatives)) ** 0.1
         weighed = []
         for text, weight, sense in senses:
-            if weight < _LEAST_SENSE * top:
+            if weight < LEAST_SENSE * top:
                 continue
             scale = trust * (weight / top) ** SENSE_POWER
             # An unlikely sense must not win by being a rarer word, or by having more words.
@@ -145,7 +142,7 @@ class Planner:
     def _negate(self, group: Group, plan: Plan) -> None:
         for text, weight in group.alternatives:
             sense = self._sense(text)
-            if weight >= _LEAST_EXCLUDED and sense.words and sense.presence >= APART:
+            if weight >= LEAST_EXCLUDED and sense.words and sense.presence >= APART:
                 plan.exclusions.append(Exclusion(tuple(t for t, _ in sense.words), sense.lacking))
                 if sense.lacking >= 0:
                     plan.groups.append([((sense.lacking, LACKING_WEIGHT),)])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import regex
 
-from ...core.languages import Language
+from ...core.languages import LONGEST_COMPOUND, SHORTEST_PART, Language
 from ...core.lexicon import Lexicon
 from ...core.phrases import Entry, PhraseTable, word_key
 from ...core.query import Kind, Token, english_code, render, words_of
@@ -19,8 +19,6 @@ Translations = tuple[tuple[str, float], ...]
 CATALOG_COPY = (
     0.3  # the probability that a word known only to a dictionary is the catalog's English word
 )
-_SHORTEST_PART = 3
-_LONGEST_COMPOUND = 48
 _PART_COST = 2.5
 _NUMBER_THEN_WORD = regex.compile(r"([\d.,/]+)-?(\p{L}{4,})")
 
@@ -142,7 +140,7 @@ class Segmenter:
                 return ((related, kind),)
         for prefix in self.language.prefixes:
             rest = text.removeprefix(prefix)
-            if len(rest) > _SHORTEST_PART and self._entry(self._key(rest)):
+            if len(rest) > SHORTEST_PART and self._entry(self._key(rest)):
                 return (prefix, kind), (rest, kind)
         for spelling in self._spellings(text):
             if parts := self._compound(spelling):
@@ -167,13 +165,13 @@ class Segmenter:
         """The fewest and best attested known words that make up `word`."""
         if self._entry(self._key(word)):
             return (word,)
-        if not self.language.compound_links or len(word) > _LONGEST_COMPOUND:
+        if not self.language.compound_links or len(word) > LONGEST_COMPOUND:
             return ()
         best: dict[int, tuple[float, tuple[str, ...]]] = {0: (0, ())}
         for start in range(len(word)):
             if start not in best:
                 continue
-            for end in range(start + _SHORTEST_PART, len(word) + 1):
+            for end in range(start + SHORTEST_PART, len(word) + 1):
                 part = word[start:end]
                 entry = self._entry(self._key(part))
                 if entry is None or not _can_be_part(part, entry):

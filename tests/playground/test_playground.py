@@ -6,7 +6,7 @@ from playwright.sync_api import Error, expect
 from support import write_catalog
 
 from shopglot.pipeline.stack import Stack, StackSettings
-from shopglot.services.search.indexer import index_of
+from shopglot.services.search.index_cache import index_of
 
 MARKUP = "<img src=x onerror=alert(1)> <b>lamp</b>"
 

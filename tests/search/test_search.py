@@ -15,7 +15,8 @@ from shopglot.core.tables import read_table
 from shopglot.services.search.analysis import Analyzer
 from shopglot.services.search.catalog import read_catalog
 from shopglot.services.search.engine import SearchEngine
-from shopglot.services.search.indexer import K1, B, build_index, index_of
+from shopglot.services.search.index_cache import index_of
+from shopglot.services.search.indexer import K1, B, build_index
 from shopglot.services.search.plan import Plan
 from shopglot.services.search.planner import okapi_idf
 

@@ -17,7 +17,7 @@ from shopglot.core.tables import read_table
 from shopglot.pipeline import Filters, Pipeline, Query, Selection
 from shopglot.services.search.catalog import read_catalog
 from shopglot.services.search.engine import SearchEngine
-from shopglot.services.search.indexer import index_of
+from shopglot.services.search.index_cache import index_of
 from shopglot.services.search.offers import read_price, read_prices, read_stock
 
 CHEAP = Selection(5, 2, Filters(in_stock=True, max_price=40.5), titles=True, scores=True)

@@ -13,7 +13,7 @@ from ....core.errors import InputError
 from ..analysis import Analyzer
 from ..catalog import Catalog
 from ..index import term_key
-from ..indexer import K1, B, product_terms
+from ..indexer import bm25_impacts, product_terms
 from .schema import LABELS, PRICE, RANK, STOCK, TERMS
 from .vocabulary import Vocabulary, part_id
 
@@ -36,9 +36,8 @@ class Documents:
             raise InputError("the catalog has nothing to index: no title has a word or a number")
         distinct, self._terms, holders = np.unique(keys, return_inverse=True, return_counts=True)
         self.vocabulary_parts = Vocabulary(distinct, holders).parts()
-        relative = np.repeat(lengths, np.diff(self._starts)) / max(np.mean(lengths), 1e-9)
-        frequency = np.asarray(frequencies)
-        impacts = frequency * (K1 + 1) / (frequency + K1 * (1 - B + B * relative))
+        products = np.repeat(np.arange(len(lengths)), np.diff(self._starts))
+        impacts = bm25_impacts(np.asarray(frequencies), products, lengths)
         self._impacts = _rounded(np.maximum(impacts, _LEAST_IMPACT))
 
     def __len__(self) -> int:
