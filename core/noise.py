@@ -1,6 +1,7 @@
 """Seeded misspellings of named kinds, for training and for test pairs."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from functools import partial
 from random import Random
@@ -90,10 +91,15 @@ def _lost_space(query: str, rng: Random) -> str:
     return " ".join(words[:at]) + " ".join(words[at:])
 
 
+def _is_word(text: str) -> bool:
+    """Indic vowel signs are marks, which `isalpha` does not count as letters."""
+    return text.isalpha() or all(unicodedata.category(sign)[0] in "LM" for sign in text)
+
+
 def _damage_a_word(query: str, misspeller: Misspeller, language: Language, rng: Random) -> str:
     words = query.split(" ")
     places = [
-        at for at, word in enumerate(words) if len(word) >= _SHORTEST_MISSPELLED and word.isalpha()
+        at for at, word in enumerate(words) if len(word) >= _SHORTEST_MISSPELLED and _is_word(word)
     ]
     if places:
         at = rng.choice(places)

@@ -15,6 +15,7 @@ from ..folders import fingerprint
 # Okabe and Ito's, which colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#444444")
 _MARKERS = "osD^vP"
+_LETTERS_ACROSS = 60  # that fit under a chart
 
 
 def scatter_chart(points: Mapping[str, tuple[float, float]], x_label: str, y_label: str) -> Markup:
@@ -27,6 +28,35 @@ def scatter_chart(points: Mapping[str, tuple[float, float]], x_label: str, y_lab
         axes.set_xlim(0, 1.1 * max((x for x, _ in points.values()), default=0) or 1)
 
     return _chart(draw, list(points), x_label, y_label)
+
+
+def cloud_chart(
+    clouds: Mapping[str, tuple[Sequence[float], Sequence[float]]], x_label: str, y_label: str
+) -> Markup:
+    """One named group of points each, from their x and y values. The axes fit the points."""
+
+    def draw(axes: Axes) -> None:
+        for (xs, ys), colour, marker in zip(clouds.values(), cycle(_COLOURS), cycle(_MARKERS)):
+            axes.plot(xs, ys, marker=marker, color=colour, markersize=6, linestyle="", alpha=0.8)
+
+    return _chart(draw, list(clouds), x_label, y_label)
+
+
+def bar_chart(
+    groups: Sequence[str], series: Mapping[str, Sequence[float]], x_label: str, y_label: str
+) -> Markup:
+    """In each of `groups`, one bar for each named series; a NaN is a gap."""
+
+    def draw(axes: Axes) -> None:
+        width = 0.8 / max(len(series), 1)
+        for place, (heights, colour) in enumerate(zip(series.values(), cycle(_COLOURS))):
+            shift = (place + 0.5) * width - 0.4
+            axes.bar([at + shift for at in range(len(groups))], heights, width, color=colour)
+        crowded = len(groups) * max(map(len, groups), default=0) > _LETTERS_ACROSS
+        slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+        axes.set_xticks(range(len(groups)), groups, minor=False, **slant)
+
+    return _chart(draw, list(series), x_label, y_label)
 
 
 def line_chart(
@@ -67,7 +97,8 @@ def _chart(draw: Callable[[Axes], None], names: list[str], x_label: str, y_label
         axes.grid(color="#e1e5ec")
         axes.spines[["top", "right"]].set_visible(False)
         if names:
-            figure.legend(axes.lines, names, loc="outside lower center", ncols=3, frameon=False)
+            drawn = axes.containers or axes.lines
+            figure.legend(drawn, names, loc="outside lower center", ncols=3, frameon=False)
         no_metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
         figure.savefig(svg, format="svg", metadata=no_metadata)
     _, element = svg.getvalue().split("<svg", 1)

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 from pydantic import Field, NonNegativeInt
 
 from ....core.settings import Settings
-from .query_corpora import QueryCorpora
 from ..runs import Run
 from ..workspace import Workspace
+from .query_corpora import QueryCorpora
 
 
 class Slate(Settings):
