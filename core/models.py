@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from .errors import InputError
 from .folders import MANIFEST, check_whole, fingerprint_files, read_manifest, replacing
@@ -15,6 +15,7 @@ FORMAT_VERSION = 1
 TOKENIZER_FILE = "sentencepiece.model"
 ModelKind = Literal["neural", "phrases", "speller", "corrector"]
 TokenizerKind = Literal["sentencepiece", "tokenizers", "bpe-codes", "words"]
+ArchitectureKind = Literal["transformer", "char2char", "charcnn", "bilstm"]
 QUERY_SLOT = "{query}"
 
 
@@ -25,6 +26,7 @@ class Tokenization(Settings):
     masking: bool
     max_tokens: int
     output_ratio: float  # target tokens per source token that training rarely exceeded
+    verbatim: bool = False  # it learned text with case and punctuation, not queries
 
 
 class Conventions(Settings):
@@ -53,6 +55,7 @@ class Manifest(Settings):
     target_language: str
     licence: str = ""
     training_data: tuple[Credit, ...] = ()
+    architecture: ArchitectureKind = "transformer"
     tokenization: Tokenization | None = None
     imported: Conventions | None = None
     scores: dict[str, float] = {}  # noqa: RUF012 (pydantic copies defaults)
@@ -83,7 +86,14 @@ class ModelFolder:
 @contextmanager
 def writing_model(path: Path, manifest: Manifest) -> Iterator[Path]:
     """A draft of a model folder. Scores added to `manifest.scores` meanwhile are saved."""
-    left_out = {"files"} if manifest.imported else {"files", "imported"}
+    # What most models leave at its default is not written, so that earlier releases read them.
+    left_out: dict[str, Any] = {"files": True}
+    if not manifest.imported:
+        left_out["imported"] = True
+    if manifest.architecture == "transformer":
+        left_out["architecture"] = True
+    if manifest.tokenization and not manifest.tokenization.verbatim:
+        left_out["tokenization"] = {"verbatim"}
     fields = manifest.model_dump(mode="json", exclude=left_out) | {"scores": manifest.scores}
     with replacing(path, "model", FORMAT_VERSION, fields) as draft:
         yield draft

@@ -4,13 +4,16 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import ctranslate2
 import sentencepiece
 
 from .errors import InputError
 from .models import TOKENIZER_FILE, Tokenization
+
+if TYPE_CHECKING:
+    from .unknowns import Verbatim
 
 _END = "</s>"
 _SPARE_TOKENS = 6  # a one-token word may still need several in the output
@@ -69,6 +72,10 @@ class NeuralModel:
                     if pieces[-1] == _END and len(pieces) <= limit
                 ]
         return outputs
+
+    def translate_verbatim(self, texts: Sequence[str], beam: int) -> list["Verbatim"]:
+        """Each text's best output, with any unknown tokens; cut short if it overruns."""
+        raise NotImplementedError
 
     def _load_tokenizer(self, folder: Path) -> None:
         self._pieces = sentencepiece.SentencePieceProcessor(str(folder / TOKENIZER_FILE))

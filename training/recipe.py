@@ -4,10 +4,18 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, NonNegativeInt, model_validator
 
-from ..core.models import Credit
+from ..core.models import ArchitectureKind, Credit
 from ..core.settings import Settings, checked, read_toml
+
+# The settings of an architecture that not every kind has.
+_ONLY_FOR = {
+    **dict.fromkeys(("feed_forward", "heads"), ("transformer",)),
+    **dict.fromkeys(("embedding", "encoder_width"), ("char2char", "charcnn", "bilstm")),
+    **dict.fromkeys(("character_embedding", "filters", "highway_layers"), ("char2char", "charcnn")),
+    "pool_stride": ("char2char",),
+}
 
 
 class Corpus(Settings):
@@ -22,20 +30,45 @@ class Tokenizer(Settings):
     fold_accents: bool = True
     masking: bool = True
     max_words: int = Field(12, ge=1)  # the limit in tokens is scaled from this
+    verbatim: bool = False  # case, punctuation and even the rarest characters are kept
+    unknowns: bool = False  # a character past the cap is an unknown token, in targets too
+    words: int = Field(50_000, ge=1)  # the target words that a charcnn knows
+
+    @model_validator(mode="after")
+    def _verbatim_is_unchanged(self) -> Self:
+        if self.verbatim and (self.masking or self.fold_accents):
+            raise ValueError("verbatim needs masking = false and fold_accents = false")
+        return self
 
 
 class Architecture(Settings):
-    width: int = Field(192, ge=8)
+    kind: ArchitectureKind = "transformer"
+    width: int = Field(192, ge=8)  # in a recurrent model, the decoder's
     feed_forward: int = Field(768, ge=8)
     heads: int = Field(4, ge=1)
     encoder_layers: int = Field(3, ge=1)
     decoder_layers: int = Field(1, ge=1)
     dropout: float = Field(0.1, ge=0, lt=1)
+    embedding: int = Field(128, ge=1)
+    encoder_width: int = Field(128, ge=1)  # in each direction
+    character_embedding: int = Field(32, ge=1)
+    filters: tuple[NonNegativeInt, ...] = (32, 32, 40, 40, 48, 48, 48, 48)  # of width 1, 2, ...
+    highway_layers: int = Field(2, ge=0)
+    pool_stride: int = Field(5, ge=1)
 
     @model_validator(mode="after")
-    def _heads_divide_width(self) -> Self:
-        if self.width % (2 * self.heads):
+    def _can_be_built(self) -> Self:
+        if foreign := sorted(
+            name
+            for name, kinds in _ONLY_FOR.items()
+            if self.kind not in kinds
+            and getattr(self, name) != type(self).model_fields[name].default
+        ):
+            raise ValueError(f"a {self.kind} has no {foreign[0]}")
+        if self.kind == "transformer" and self.width % (2 * self.heads):
             raise ValueError("width must be a multiple of twice the number of heads")
+        if not any(self.filters):
+            raise ValueError("filters must hold a number above 0")
         return self
 
 
@@ -87,6 +120,12 @@ class Recipe(Settings):
     schedule: Schedule = Schedule()
     licence: str = ""
     credits: tuple[Credit, ...] = ()
+
+    @model_validator(mode="after")
+    def _tokens_suit_the_architecture(self) -> Self:
+        if (kind := self.architecture.kind) in ("char2char", "charcnn") and self.tokenizer.merges:
+            raise ValueError(f"a {kind} reads characters: set tokenizer.merges = 0")
+        return self
 
 
 def load_recipe(path: Path, overrides: Mapping[str, object] | None = None) -> Recipe:
