@@ -19,6 +19,9 @@ def import_model(
     lang: Annotated[str, Option(help="The queries' language, such as pt.")],
     out: Annotated[Path, Option(metavar="DIR", help="The variant folder to write.")],
     to: Annotated[str, Option(help="The catalog's language.")] = "en",
+    corrector: Annotated[
+        bool, Option("--corrector", help="The model corrects spelling, and does not translate.")
+    ] = False,
     alone: Annotated[
         bool, Option("--alone", help="Put no corrector or phrase table around the model.")
     ] = False,
@@ -41,7 +44,8 @@ def import_model(
         bool, Option("--allow-pickle", help="Load pickled weights, which can run code.")
     ] = False,
     fairseq_env: Annotated[
-        Path | None, Option(metavar="DIR", help="An environment with fairseq and ctranslate2.")
+        Path | None,
+        Option(metavar="DIR", help="fairseq's environment.  [default: that of `fairseq setup`]"),
     ] = None,
     fairseq_data: Annotated[
         Path | None,
@@ -49,7 +53,7 @@ def import_model(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Make a variant of your own translation model. Tags and prompts are read off the model."""
+    """Make a variant of your own translator or corrector. Tags and prompts are read off it."""
     from ..training.importing.importer import import_model as run
     from ..training.importing.request import Request
     from ..training.importing.samples import sample_queries
@@ -65,6 +69,7 @@ def import_model(
         source_tag=source_tag,
         target_tag=target_tag,
         end_token=end_token,
+        corrector=corrector,
         alone=alone,
         allow_pickle=allow_pickle,
         fairseq_data=fairseq_data,

@@ -1,9 +1,11 @@
 """The corrector stage."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...core.languages import language
 from ...core.lexicon import LEXICON_FILE, Lexicon
@@ -17,6 +19,9 @@ from .candidates import Candidates
 from .language_model import LanguageModel
 from .neighbours import Neighbours
 from .speller import Speller
+
+if TYPE_CHECKING:
+    from .neural import NeuralCorrector
 
 # The weights of where words come from: their language, English, the catalog, and none of these.
 FOREIGN_SHARES = (0.92, 0.04, 0.04, 0.4)
@@ -52,7 +57,13 @@ class CorrectorEngine:
         self._catalog = _Words(index)
         self._words = Loaded(lambda name: _Words(models.get(name, "speller").path))
         self._spellers = Loaded(self._load_speller)
-        self._snapshot = snapshot_of(models, ["speller"], index, self._catalog.lexicon)
+        self._neural = Loaded(self._load_neural)
+        self._neural_languages = {
+            model.name: model.manifest.source_language
+            for model in models
+            if model.manifest.kind == "corrector"
+        }
+        self._snapshot = snapshot_of(models, ["speller", "corrector"], index, self._catalog.lexicon)
 
     def snapshot(self) -> Snapshot:
         return self._snapshot
@@ -65,16 +76,30 @@ class CorrectorEngine:
     def run(
         self, tasks: Sequence[CorrectionTask], deadline: float | None = None
     ) -> Reply[Correction]:
-        return Reply([self._correct(task) for task in tasks], self._snapshot.fingerprint)
+        corrections = []
+        waiting = defaultdict(list)  # a neural corrector takes its tasks as one batch
+        for at, task in enumerate(tasks):
+            name = task.models[0]
+            if len(task.models) > 1:
+                name = max(task.models, key=lambda name: self._fit(name, task.tokens))
+            if name not in self._neural_languages:
+                corrections.append(self._spell(name, task))
+                continue
+            code = self._neural_languages[name]
+            corrections.append(Correction(task.tokens, code, self._language_notes(code, task)))
+            if task.threshold <= 1:
+                waiting[name].append(at)
+        for name, places in waiting.items():
+            found = self._neural[name].correct([tasks[at] for at in places])
+            for at, correction in zip(places, found, strict=True):
+                corrections[at] = correction._replace(
+                    notes=corrections[at].notes + correction.notes
+                )
+        return Reply(corrections, self._snapshot.fingerprint)
 
-    def _correct(self, task: CorrectionTask) -> Correction:
-        name = task.models[0]
-        notes: list[str] | None = [] if task.explain else None
-        if len(task.models) > 1:
-            name = max(task.models, key=lambda name: self._fit(name, task.tokens))
+    def _spell(self, name: str, task: CorrectionTask) -> Correction:
         speller = self._spellers[name]
-        if notes is not None and len(task.models) > 1:
-            notes.append(f"language: {speller.language.code} fits the words best")
+        notes = list(self._language_notes(speller.language.code, task)) if task.explain else None
         tokens = (
             speller.correct(task.tokens, task.threshold, notes)
             if task.threshold <= 1
@@ -82,7 +107,17 @@ class CorrectorEngine:
         )
         return Correction(tokens, speller.language.code, tuple(notes or ()))
 
+    @staticmethod
+    def _language_notes(code: str, task: CorrectionTask) -> tuple[str, ...]:
+        chosen = task.explain and len(task.models) > 1
+        return (f"language: {code} fits the words best",) if chosen else ()
+
     def _fit(self, name: str, tokens: Sequence[Token]) -> float:
+        if name in self._neural_languages:
+            # It lists no words, so its language's speller stands in. Without one, it is trusted.
+            name = f"{self._neural_languages[name]}-speller"
+            if name not in self._models:
+                return math.inf
         words = self._words[name]
         native = words.lexicon.language == self._catalog.lexicon.language
         known = [token.text for token in tokens if token.kind is Kind.WORD]
@@ -90,6 +125,11 @@ class CorrectorEngine:
         if native and not all(words.lexicon.count(word) for word in known):
             return sum(map(words.log_probability, known)) - 2 * NATIVE_MARGIN
         return sum(map(words.log_probability, known)) - NATIVE_MARGIN * native
+
+    def _load_neural(self, name: str) -> "NeuralCorrector":
+        from .neural import NeuralCorrector  # late: spellers need no CTranslate2
+
+        return NeuralCorrector(self._models.get(name, "corrector"))
 
     def _load_speller(self, name: str) -> Speller:
         own, catalog = self._words[name], self._catalog

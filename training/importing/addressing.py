@@ -23,16 +23,17 @@ def conventions_of(
     reads, writes, config = contents
     source_tag, target_tag, prompt = request.source_tag, request.target_tag, request.prompt
     if source_tag is None:
-        source_tag = _tag(reads, _WANTED_TAG, request.target_language, "--source-tag") or _tag(
+        source_tag = _tag(reads, _WANTED_TAG, request.output_language, "--source-tag") or _tag(
             reads, _LANGUAGE_TAG, request.source_language, "--source-tag"
         )
     if target_tag is None:
-        target_tag = _tag(writes, _LANGUAGE_TAG, request.target_language, "--target-tag")
+        target_tag = _tag(writes, _LANGUAGE_TAG, request.output_language, "--target-tag")
     for tags, known in ((source_tag, reads), (target_tag, writes)):
         if unknown := set(tags.split()) - known:
             raise InputError(f"the model's vocabulary has no token {min(unknown)!r}")
     if prompt is None:
-        prompt = _t5_prompt(request) if {_T5_TOKEN, f"▁{_T5_TOKEN}"} & reads else QUERY_SLOT
+        is_t5 = {_T5_TOKEN, f"▁{_T5_TOKEN}"} & reads
+        prompt = _t5_prompt(request) if is_t5 and not request.corrector else QUERY_SLOT
     end = config.get("eos_token") or "</s>"
     # OpenNMT's models, which start their output with <s>, are trained on input without an end.
     wants_end = request.end_token

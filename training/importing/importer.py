@@ -28,7 +28,7 @@ _SHOWN = 3
 class Imported(NamedTuple):
     manifest: Manifest
     variant: dict[str, object]
-    examples: dict[str, str]  # sample queries, as the model alone translates them
+    examples: dict[str, str]  # sample queries, and what the model alone makes of them
 
 
 def import_model(request: Request, out: Path, queries: Sequence[str]) -> Imported:
@@ -44,7 +44,7 @@ def import_model(request: Request, out: Path, queries: Sequence[str]) -> Importe
             for path in list(files.iterdir()):
                 path.rename(model / path.name)
         files.rmdir()
-        variant = _variant(request, name)
+        variant = (_corrector_variant if request.corrector else _variant)(request, name)
         lines = (f"{key} = {json.dumps(value)}\n" for key, value in variant.items())
         (draft / "variant.toml").write_text("".join(lines), encoding="utf-8")
     return Imported(manifest, variant, examples)
@@ -77,17 +77,21 @@ def _examine(
     tokenization = tokenization_of(folder, subwords, contents.source_tokens, conventions, queries)
     model = ImportedModel(folder, tokenization, conventions)
     queries = [fold(query, tokenization.keep_accents or "") for query in queries]
-    codes, names = (choose_stand_ins(model, span, queries) for span in ("code", "name"))
+    scores = {}
+    if not request.corrector:  # which is never shown a code or a placeholder
+        codes, names = (choose_stand_ins(model, span, queries) for span in ("code", "name"))
+        conventions = conventions.model_copy(
+            update={"code_stand_ins": codes.series, "name_stand_ins": names.series}
+        )
+        scores = {"codes_copied": round(codes.copied, 3), "names_copied": round(names.copied, 3)}
     manifest = Manifest(
-        kind="neural",
+        kind="corrector" if request.corrector else "neural",
         source_language=request.source_language,
-        target_language=request.target_language,
+        target_language=request.output_language,
         licence=converted.licence,
         tokenization=tokenization,
-        imported=conventions.model_copy(
-            update={"code_stand_ins": codes.series, "name_stand_ins": names.series}
-        ),
-        scores={"codes_copied": round(codes.copied, 3), "names_copied": round(names.copied, 3)},
+        imported=conventions,
+        scores=scores,
     )
     outputs = zip(queries, model.translate(queries[:_SHOWN], beam=4), strict=False)
     return manifest, {query: found[0].text if found else "" for query, found in outputs}
@@ -118,8 +122,22 @@ def _variant(request: Request, translator: str) -> dict[str, object]:
         return variant
     if speller in shipped:
         variant |= {"corrector": speller, "detect_catalog_language": True}
-    if phrases in shipped and (
-        shipped.get(phrases).manifest.target_language == request.target_language
-    ):
+    if _is_shipped(phrases, request):
         variant["phrases"] = phrases
     return variant
+
+
+def _corrector_variant(request: Request, corrector: str) -> dict[str, object]:
+    """The corrector before our translator: as in `default`, or alone as in `corrected-bpe`."""
+    code = request.source_language
+    variant: dict[str, object] = {"language": code, "corrector": corrector}
+    if _is_shipped(f"{code}-bpe", request):
+        variant["translator"] = f"{code}-bpe"
+    if _is_shipped(f"{code}-phrases", request) and not request.alone:
+        variant |= {"phrases": f"{code}-phrases", "detect_catalog_language": True}
+    return variant
+
+
+def _is_shipped(name: str, request: Request) -> bool:
+    shipped = ModelStore(MODELS)
+    return name in shipped and shipped.get(name).manifest.target_language == request.target_language

@@ -22,6 +22,7 @@ class Request:
     source_tag: str | None = None
     target_tag: str | None = None
     end_token: bool | None = None
+    corrector: bool = False  # it respells queries, and translates none
     alone: bool = False
     allow_pickle: bool = False
     fairseq_data: Path | None = None
@@ -31,10 +32,14 @@ class Request:
         for code in (self.source_language, self.target_language):
             if not re.fullmatch("[a-z]{2,3}", code):
                 raise InputError(f"{code!r} is not a language code such as es or pt")
-        if self.source_language == self.target_language:
+        if self.source_language == self.target_language and not self.corrector:
             raise InputError(f"--lang and --to are both {self.source_language}")
         if self.prompt is not None and self.prompt.count(QUERY_SLOT) != 1:
             raise InputError(f"--prompt must hold {QUERY_SLOT} once")
+
+    @property
+    def output_language(self) -> str:
+        return self.source_language if self.corrector else self.target_language
 
 
 class Converted(NamedTuple):
