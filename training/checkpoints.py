@@ -24,6 +24,7 @@ class RunState:
     best: dict[int, dict[str, Tensor]] = field(default_factory=dict)  # weights, by checkpoint
     weights: dict[str, Tensor] = field(default_factory=dict)
     optimizers: list[dict[str, Any]] = field(default_factory=list)
+    words: list[str] = field(default_factory=list)  # a charcnn's target vocabulary
 
     def record(self, loss: float, weights: dict[str, Tensor], keep: int) -> None:
         self.weights = {name: value.detach().cpu().clone() for name, value in weights.items()}

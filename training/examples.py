@@ -60,6 +60,11 @@ class Examples:
 
     def sample(self, count: int) -> list[Pair]:
         """Clean pairs from the whole run, to learn a vocabulary from."""
+        if self._recipe.tokenizer.verbatim:
+            # Every row, so that no character is missed.
+            corpora = self._own[0] + (self._general[0] if self._recipe.pretraining else [])
+            rng = Random(0)
+            return [_filled(p, holes, rng) if holes else p for rows, holes in corpora for p in rows]
         first = round(count * self._recipe.pretraining.share) if self._recipe.pretraining else 0
         general = self.draw(first, "vocabulary", noisy=False, pretraining=True)
         return general + self.draw(count - first, "vocabulary", noisy=False)
@@ -85,6 +90,8 @@ class Examples:
         return rows, dict(fillers)
 
     def _form(self, source: str, target: str) -> Pair:
+        if self._recipe.tokenizer.verbatim:
+            return " ".join(source.split()), " ".join(target.split())
         words = [
             word
             for part in _SLOT.split(source)

@@ -10,6 +10,8 @@ import torch
 from torch import Tensor
 
 from ..core.errors import InputError
+from ..core.folders import MANIFEST
+from ..core.models import ModelFolder
 from .recipe import Architecture
 from .transformer import Transformer
 
@@ -33,6 +35,9 @@ _RENAMINGS = (
 
 def restore(folder: Path) -> Transformer:
     """What `export` wrote to `folder`, exact but for the rounding to int8."""
+    kind = ModelFolder.open(folder).manifest.architecture if (folder / MANIFEST).exists() else None
+    if kind not in (None, "transformer"):
+        raise InputError(f"{folder} is a {kind} model, and only a Transformer can be fine-tuned")
     try:
         stored = _read_variables((folder / "model.bin").read_bytes())
         vocabulary_size, width = stored["decoder/embeddings/weight"].shape

@@ -7,23 +7,26 @@ from pathlib import Path
 
 import sentencepiece
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.utils.data import DataLoader
 
 from ..core.chrf import corpus_chrf
 from ..core.errors import InputError
 from ..core.folders import check_replaceable, fingerprint
+from ..core.imported import open_files
 from ..core.models import Manifest, Tokenization, writing_model
-from ..core.neural import NeuralModel
+from ..core.recurrent import need_packages
+from ..core.vocabulary import PADDING, make_vocabulary
 from .allocator import keep_freed_memory
-from .batches import BATCHES_PER_POOL, Batch, Pools, batch_loss, make_batches
+from .batches import BATCHES_PER_POOL, Batch, Batching, Pools, batch_loss
 from .checkpoints import RunState, discard_state, load_state, save_state
 from .examples import Examples
 from .export import export
 from .muon import Muon
+from .networks import build_network
 from .recipe import Recipe
 from .transformer import Transformer
-from .vocabulary import PADDING, learn_vocabulary
+from .vocabulary import commonest_words, learn_vocabulary
 
 log = logging.getLogger(__name__)
 Progress = Callable[[int, int], None]  # examples seen, and planned
@@ -41,6 +44,8 @@ def train(
 ) -> Manifest:
     """Train, or go on with the killed run whose state lies beside `out`, and export."""
     check_replaceable(out, "model")
+    if recipe.architecture.kind != "transformer":
+        need_packages("onnx", "onnxruntime")  # now, and not when hours of training are done
     keep_freed_memory()
     trainer = Trainer(recipe, data, out.with_name(out.name + ".run"), _pick_device(device))
     trainer.fit(workers, progress)
@@ -66,26 +71,30 @@ def _has_bfloat16(device: torch.device) -> bool:
 class Trainer:
     def __init__(self, recipe: Recipe, data: Path, work: Path, device: torch.device) -> None:
         self.recipe, self.work, self.device = recipe, work, device
-        self.dtype = torch.bfloat16 if _has_bfloat16(device) else torch.float32
+        # A recurrence adds up its rounding errors, and has few kernels for bfloat16.
+        halved = _has_bfloat16(device) and recipe.architecture.kind == "transformer"
+        self.dtype = torch.bfloat16 if halved else torch.float32
         self.examples = Examples(recipe, data)
         self.state = self._start()
         self.tokenization = Tokenization(**self.state.tokenization)
         pieces = sentencepiece.SentencePieceProcessor(model_proto=self.state.vocabulary)
         limit = self.tokenization.max_tokens
+        vocabulary = make_vocabulary(pieces, self.state.words)
+        self.batching = Batching(pieces, vocabulary, limit, recipe.tokenizer.unknowns)
         held_out = self.examples.validation
-        self.validation = make_batches(held_out, pieces, limit, count=1 + len(held_out) // 256)
+        self.validation = self.batching(held_out, count=1 + len(held_out) // 256)
         if not self.validation:
             raise InputError(f"no pair of {recipe.validation} fits the model's length and letters")
 
         torch.manual_seed(recipe.schedule.seed)
-        self.model = Transformer(recipe.architecture, len(pieces), limit).to(device)
+        self.model = build_network(recipe.architecture, vocabulary, limit).to(device)
         self.optimizers = self._make_optimizers()
         if self.state.weights:
             self.model.load_state_dict(self.state.weights)
             for optimizer, saved in zip(self.optimizers, self.state.optimizers, strict=True):
                 optimizer.load_state_dict(saved)
         size = sum(weight.numel() for weight in self.model.parameters())
-        log.info("%.1fM parameters, %d tokens, on %s", size / 1e6, len(pieces), device)
+        log.info("%.1fM parameters, %d tokens, on %s", size / 1e6, len(vocabulary.targets), device)
 
     def fit(self, workers: int, progress: Progress) -> None:
         schedule, state = self.recipe.schedule, self.state
@@ -95,8 +104,7 @@ class Trainer:
             math.ceil(total * n / schedule.checkpoints) for n in range(1, schedule.checkpoints + 1)
         }
         first = int(total * self.recipe.pretraining.share) if self.recipe.pretraining else 0
-        limit = self.tokenization.max_tokens
-        pools = Pools(self.examples, state.vocabulary, limit, schedule.batch_size, first)
+        pools = Pools(self.examples, self.batching, schedule.batch_size, first)
         loader = DataLoader(
             pools,
             batch_size=None,
@@ -129,16 +137,29 @@ class Trainer:
             target_language=self.recipe.target_language,
             licence=self.recipe.licence,
             training_data=self.recipe.credits,
+            architecture=self.recipe.architecture.kind,
             tokenization=self.tokenization,
             scores={"examples": examples, "validation_loss": round(min(losses), 4)},
         )
         with writing_model(out, manifest) as draft:
-            export(self.model, self.state.vocabulary, draft)
-            sources, targets = zip(*self.examples.validation, strict=True)
-            outputs = NeuralModel(draft, self.tokenization).translate(sources, beam=4)
-            best = (hypotheses[0].text if hypotheses else "" for hypotheses in outputs)
-            manifest.scores["validation_chrf"] = round(100 * corpus_chrf(best, targets), 1)
+            if isinstance(self.model, Transformer):
+                export(self.model, self.state.vocabulary, draft)
+            else:
+                from .recurrent.export import export_recurrent
+
+                export_recurrent(self.model, self.state.vocabulary, self.state.words, draft)
+            manifest.scores["validation_chrf"] = self._validation_chrf(draft, manifest)
         return manifest
+
+    def _validation_chrf(self, folder: Path, manifest: Manifest) -> float:
+        """Of the exported model, as it is served."""
+        model = open_files(folder, manifest)
+        sources, targets = zip(*self.examples.validation, strict=True)
+        if self.tokenization.verbatim:
+            best = [output.replaced for output in model.translate_verbatim(sources, beam=4)]
+        else:
+            best = [found[0].text if found else "" for found in model.translate(sources, beam=4)]
+        return round(100 * corpus_chrf(best, targets), 1)
 
     def _start(self) -> RunState:
         sample = self.examples.sample(min(_VOCABULARY_SAMPLE, self.recipe.schedule.examples))
@@ -146,10 +167,12 @@ class Trainer:
         if state := load_state(self.work, run):
             log.info("resuming from checkpoint %d", len(state.losses))
             return state
+        settings, by_word = self.recipe.tokenizer, self.recipe.architecture.kind == "charcnn"
         vocabulary, tokenization = learn_vocabulary(
-            sample, self.recipe.tokenizer, self.examples.keep_accents
+            sample, settings, self.examples.keep_accents, by_word
         )
-        return RunState(run, vocabulary, tokenization.model_dump())
+        words = commonest_words(sample, settings.words) if by_word else []
+        return RunState(run, vocabulary, tokenization.model_dump(), words=words)
 
     def _make_optimizers(self) -> list[torch.optim.Optimizer]:
         """Muon on the layers' matrices learns several times faster than AdamW alone."""
@@ -158,8 +181,9 @@ class Trainer:
             return [torch.optim.AdamW(self.model.parameters(), weight_decay=decay, fused=True)]
         matrices: list[Tensor] = []
         others: list[Tensor] = []
+        tables = {part.weight for part in self.model.modules() if isinstance(part, nn.Embedding)}
         for weight in self.model.parameters():
-            in_layer = weight.ndim == 2 and weight is not self.model.embedding.weight
+            in_layer = weight.ndim == 2 and weight not in tables
             (matrices if in_layer else others).append(weight)
         return [
             Muon(matrices, decay, self.dtype),

@@ -7,8 +7,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
+from ..core.vocabulary import PADDING
 from .recipe import Architecture
-from .vocabulary import PADDING
 
 # Not cuDNN's, whose tiles are made for long texts: on queries it takes four times as long.
 _SHORT_SEQUENCE_KERNELS = [

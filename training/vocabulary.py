@@ -10,21 +10,23 @@ import sentencepiece
 
 from ..core.masking import MASKS
 from ..core.models import Tokenization
+from ..core.vocabulary import PADDING, split_words
 from .examples import Pair
 from .recipe import Tokenizer
 
-UNKNOWN, START, END, PADDING = range(4)
 _RAREST_LETTER = 1e-4  # occurrences a sentence
 
 
 def learn_vocabulary(
-    pairs: Sequence[Pair], settings: Tokenizer, keep_accents: str | None
+    pairs: Sequence[Pair], settings: Tokenizer, keep_accents: str | None, by_word: bool = False
 ) -> tuple[bytes, Tokenization]:
+    """With `by_word`, lengths are counted in words, which the pieces only spell."""
     sentences = [side for pair in pairs for side in pair]
     masks = list(MASKS) if settings.masking else []
     counts = Counter("".join(sentences))
     common = [letter for letter, _ in counts.most_common() if letter not in {" ", *masks}]
-    learnable = [letter for letter in common if counts[letter] >= len(sentences) * _RAREST_LETTER]
+    least = 0 if settings.verbatim else len(sentences) * _RAREST_LETTER
+    learnable = [letter for letter in common if counts[letter] >= least]
     alphabet = "".join(sorted(learnable[: settings.max_characters]))
     unseen = str.maketrans(dict.fromkeys(common[len(alphabet) :], " "))
     # A vocabulary's size counts the special tokens, the word boundary and the letters too.
@@ -44,7 +46,8 @@ def learn_vocabulary(
         minloglevel=2,
     )
     pieces = sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
-    lengths = np.array([len(ids) for ids in pieces.encode(sentences, num_threads=1)])
+    split = map(split_words, sentences) if by_word else pieces.encode(sentences, num_threads=1)
+    lengths = np.array([len(tokens) for tokens in split])
     tokens_per_word = lengths.sum() / sum(len(sentence.split()) for sentence in sentences)
     ratios = lengths[1::2] / np.maximum(lengths[0::2], 1)
     return model.getvalue(), Tokenization(
@@ -54,4 +57,11 @@ def learn_vocabulary(
         masking=settings.masking,
         max_tokens=math.ceil(settings.max_words * tokens_per_word) + 2,
         output_ratio=round(float(np.quantile(ratios, 0.98)), 2),
+        verbatim=settings.verbatim,
     )
+
+
+def commonest_words(pairs: Sequence[Pair], count: int) -> list[str]:
+    """Of the targets."""
+    counts = Counter(word for _, target in pairs for word in split_words(target))
+    return [word for word, _ in counts.most_common(count)]

@@ -1,5 +1,5 @@
 """Running models that were trained elsewhere."""
 
-from .model import ImportedModel, open_neural
+from .model import ImportedModel, open_files, open_neural
 
-__all__ = ["ImportedModel", "open_neural"]
+__all__ = ["ImportedModel", "open_files", "open_neural"]

@@ -2,18 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-
-import regex
+from typing import NoReturn
 
 from ..errors import InputError
-from ..models import QUERY_SLOT, Conventions, ModelFolder, Tokenization
-from ..neural import Hypothesis, NeuralModel
-from ..text import normalise
+from ..models import QUERY_SLOT, Conventions, Manifest, ModelFolder, Tokenization
+from ..neural import Hypothesis, NeuralModel, as_query
 from .stand_ins import Disguised
 from .subwords import FORMATS, load_subwords, without_control_tokens
-
-# These models learned from prose and subtitles, and make a sentence of a query.
-_SENTENCE_MARKS = regex.compile(r"^[-–—] |[.,;:!?…。]+(?= |$)")
 
 
 class ImportedModel(NeuralModel):
@@ -25,7 +20,7 @@ class ImportedModel(NeuralModel):
         device: str = "cpu",
         workers: int = 1,
     ) -> None:
-        self._conventions = conventions
+        self._conventions, self._end_token = conventions, conventions.end_token
         super().__init__(folder, tokenization, device, workers)
 
     def encode(self, text: str) -> list[str]:
@@ -54,45 +49,52 @@ class ImportedModel(NeuralModel):
         self, texts: Sequence[Disguised], beam: int, count: int = 1
     ) -> list[list[Hypothesis]]:
         """The distinct outputs that keep every stand-in."""
-        outputs: list[list[Hypothesis]] = [[] for _ in texts]
-        lengths = (len(self._subwords.encode(text.text)) for text in texts)
-        prefix = list(self._conventions.target_prefix)
-        limits = {
-            at: self._output_limit(length) + len(prefix)
-            for at, length in enumerate(lengths)
-            if 0 < length < self.tokenization.max_tokens
-        }
-        if not limits:
-            return outputs
-        sources = [self.source_tokens(texts[at].text) for at in limits]
-        prefixes = [prefix] * len(sources) if prefix else None
-        results = self._search(sources, beam, count, max(limits.values()), prefixes)
-        for (at, limit), result in zip(limits.items(), results, strict=True):
-            distinct: dict[str, float] = {}
-            for tokens, score in zip(result.hypotheses, result.scores, strict=True):
-                ended = tokens[-1:] == [self._conventions.end_token] and len(tokens) <= limit
-                if ended and (text := texts[at].restore(self._as_query(tokens[len(prefix) : -1]))):
-                    distinct.setdefault(text, score * len(tokens))
-            outputs[at] = [Hypothesis(*found) for found in distinct.items()]
-        return outputs
+        sources = [self.source_tokens(text.text) if text.text else [] for text in texts]
+        distinct: list[dict[str, float]] = [{} for _ in texts]
+        for at, tokens, log_probability in self._ended(sources, beam, count):
+            own = without_control_tokens(tokens[len(self._conventions.target_prefix) :])
+            if text := texts[at].restore(as_query(self._subwords.decode(own))):
+                distinct[at].setdefault(text, log_probability)
+        return [[Hypothesis(*found) for found in outputs.items()] for outputs in distinct]
+
+    def translate_verbatim(self, texts: Sequence[str], beam: int) -> NoReturn:
+        raise InputError("only a model that shopglot trained can translate verbatim")
 
     def _load_tokenizer(self, folder: Path) -> None:
         kind = self._conventions.tokenizer
         self._subwords = load_subwords(kind, folder / FORMATS[kind].file)
+        self._prompt_tokens = len(self.source_tokens(""))
+
+    def _fits(self, source: Sequence[str]) -> bool:
+        return 0 < len(source) < self.tokenization.max_tokens + self._prompt_tokens
+
+    def _output_prefixes(self, count: int) -> list[list[str]] | None:
+        prefix = list(self._conventions.target_prefix)
+        return [prefix] * count if prefix else None
+
+    def _output_limit(self, source_tokens: int) -> int:
+        own = super()._output_limit(max(source_tokens - self._prompt_tokens, 1))
+        return own + len(self._conventions.target_prefix)
 
     def _disguised(self, text: str) -> Disguised:
         return Disguised(text, self._conventions.code_stand_ins, self._conventions.name_stand_ins)
 
-    def _as_query(self, tokens: Sequence[str]) -> str:
-        text = normalise(self._subwords.decode(without_control_tokens(tokens)))
-        return " ".join(_SENTENCE_MARKS.sub("", text).split())
-
 
 def open_neural(model: ModelFolder, device: str = "cpu", workers: int = 1) -> NeuralModel:
     """Any neural model, ours or imported."""
-    tokenization, conventions = model.manifest.tokenization, model.manifest.imported
-    if tokenization is None:
-        raise InputError(f"{model.path} is damaged: its manifest has no tokenization")
-    if conventions:
-        return ImportedModel(model.path, tokenization, conventions, device, workers)
-    return NeuralModel(model.path, tokenization, device, workers)
+    return open_files(model.path, model.manifest, device, workers)
+
+
+def open_files(
+    folder: Path, manifest: Manifest, device: str = "cpu", workers: int = 1
+) -> NeuralModel:
+    """The same for a folder whose manifest may be still to write."""
+    if manifest.tokenization is None:
+        raise InputError(f"{folder} is damaged: its manifest has no tokenization")
+    if manifest.imported:
+        return ImportedModel(folder, manifest.tokenization, manifest.imported, device, workers)
+    if manifest.architecture == "transformer":
+        return NeuralModel(folder, manifest.tokenization, device, workers)
+    from ..recurrent.model import RecurrentModel
+
+    return RecurrentModel(folder, manifest.tokenization)

@@ -1,0 +1,1 @@
+"""The recurrent architectures: char2char, charCNN and the bi-LSTM."""
