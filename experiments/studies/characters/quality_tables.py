@@ -1,0 +1,43 @@
+"""Systems side by side on every test set, with and without replacing their unknown tokens."""
+
+from collections.abc import Mapping, Sequence
+
+from ..findings import Cell, Table
+from .measures import QUALITY, cell
+from .published import BLEU_SETS
+from .translations import Outputs, TextSet
+
+QUERY_NOTE = "Queries are translated as typed, and scored without case or sentence punctuation."
+
+
+def quality_table(
+    name: str,
+    title: str,
+    metric: str,
+    systems: Sequence[Outputs],
+    baseline: str,
+    sets: Mapping[str, TextSet],
+    published: Mapping[tuple[str, bool], Sequence[float]],
+) -> Table:
+    """Two rows a system, each held against the like row of the system named `baseline`."""
+    measure, theirs = QUALITY[metric], BLEU_SETS if metric == "BLEU" else ()
+    figures = {
+        (outputs.system, outputs.replacing): [outputs.score(measure, s) for s in sets.values()]
+        for system in systems
+        for outputs in (system.unreplaced, system)
+    }
+    rows: list[list[str | Cell]] = []
+    for (system, replacing), own in figures.items():
+        paper = published.get((system, replacing), [None] * len(theirs))[: len(theirs)]
+        ours = map(cell, own, figures[baseline, replacing])
+        rows.append([system, "replaced" if replacing else "left", *ours, *map(Cell, paper)])
+    copies = Outputs.copies(source for texts in sets.values() for source in texts.sources)
+    untranslated = [cell(copies.score(measure, texts)) for texts in sets.values()]
+    rows.append([copies.system, "", *untranslated, *[Cell(None)] * len(theirs)])
+    return Table(
+        name,
+        title,
+        ["System", "Unknown tokens", *sets, *(f"Paper's {corpus}" for corpus in theirs)],
+        rows,
+        f"The baseline is {baseline}, with its unknown tokens treated alike. {QUERY_NOTE}",
+    )
