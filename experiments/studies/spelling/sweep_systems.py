@@ -21,6 +21,8 @@ class Slate(Settings):
 class SweepRecipe(Settings):
     training: dict[str, Any]
     pairs: dict[str, Slate] = Field(min_length=1)
+    timing_rounds: int = Field(3, ge=1)
+    timing_seconds: float = Field(0.5, ge=0)  # for each model in a round
 
 
 class SweepRun(NamedTuple):
