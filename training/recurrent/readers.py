@@ -60,6 +60,8 @@ class CharacterReader(nn.Module):
         self.size, self.stride = sum(shape.filters), shape.pool_stride
         self.convolutions = Convolutions(shape, characters)
         self.highways = nn.Sequential(*(Highway(self.size) for _ in range(shape.highway_layers)))
+        # Maxima are large and all positive, and would saturate the gates that read them.
+        self.norm = nn.LayerNorm(self.size)
 
     def features(self, characters: Tensor) -> Tensor:
         """[batch, filters, 1, length], with 0 at padding, which then never wins a pooling."""
@@ -74,7 +76,7 @@ class Segments(CharacterReader):
         window = (1, self.stride)
         pooled = functional.max_pool2d(self.features(source), window, window, ceil_mode=True)
         segments = pooled[:, :, 0].transpose(1, 2).relu()
-        return self.highways(segments), source[:, :: self.stride] != PADDING
+        return self.norm(self.highways(segments)), source[:, :: self.stride] != PADDING
 
 
 class SpelledWords(CharacterReader):
@@ -83,7 +85,7 @@ class SpelledWords(CharacterReader):
     def forward(self, source: Tensor) -> tuple[Tensor, Tensor]:
         strongest = self.features(source.flatten(0, 1))[:, :, 0].max(dim=2).values.relu()
         words = strongest.view(source.shape[0], source.shape[1], self.size)
-        return self.highways(words), source[:, :, 0] != PADDING
+        return self.norm(self.highways(words)), source[:, :, 0] != PADDING
 
 
 class Subwords(nn.Module):
