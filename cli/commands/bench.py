@@ -1,6 +1,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -27,6 +28,7 @@ Queries = Annotated[
     ),
 ]
 Lang = Annotated[str, Option(help="The queries' language: es, fr or de.")]
+Device = Annotated[Literal["cpu", "cuda"], Option(help="Where the models run.")]
 Rounds = Annotated[int, Option(min=1, max=100, help="Each figure is the median of this many.")]
 Seconds = Annotated[float, Option(min=0.1, max=600, help="Of steady load in a round.")]
 
@@ -133,7 +135,7 @@ def index(
 def models(
     queries: Queries = None,
     lang: Lang = "es",
-    device: Annotated[Literal["cpu", "cuda"], Option(help="Where the models run.")] = "cpu",
+    device: Device = "cpu",
     batch: Annotated[
         list[int] | None,
         Option(metavar="N", min=1, help="Repeatable.  [default: 1 and 64; on cuda, up to 1024]"),
@@ -156,7 +158,6 @@ def interfaces(
     queries: Queries = None,
     lang: Lang = "es",
     large: Annotated[int, Option(min=1, max=10**6, help="Queries in the large input.")] = 2000,
-    pairs: Annotated[int, Option(min=1, max=10**6, help="Pairs for eval.")] = 5000,
     rounds: Rounds = 2,
     as_json: options.Json = False,
 ) -> None:
@@ -164,8 +165,61 @@ def interfaces(
     from ...experiments.bench.interfaces import measure_interfaces
     from ...experiments.bench.queries import distinct_queries
 
-    texts, sizes = distinct_queries(queries or (), lang, 1), (large, pairs)
-    _print(measure_interfaces(catalog or DEMO_CATALOG, lang, texts, sizes, rounds, note), as_json)
+    texts = distinct_queries(queries or (), lang, 1)
+    _print(measure_interfaces(catalog or DEMO_CATALOG, lang, texts, large, rounds, note), as_json)
+
+
+@app.command("eval")
+def harness(
+    catalog: options.Catalog = None,
+    queries: Queries = None,
+    lang: Lang = "es",
+    variants: Annotated[
+        list[str] | None,
+        Option("--variant", help="Repeatable.  [default: default, plain-bpe and plain-char]"),
+    ] = None,
+    pairs: Annotated[
+        list[int] | None,
+        Option(metavar="N", min=1, max=10**6, help="Repeatable.  [default: 100 and 3000]"),
+    ] = None,
+    device: Device = "cpu",
+    rounds: Rounds = 1,
+    as_json: options.Json = False,
+) -> None:
+    """Time, start-up and peak memory of `shopglot eval`, on few pairs and on many."""
+    from ...experiments.bench.harness import measure_harness
+    from ...experiments.bench.queries import distinct_queries
+
+    texts, sizes = distinct_queries(queries or (), lang, 1), pairs or (100, 3000)
+    variants, catalog = variants or ["default", "plain-bpe", "plain-char"], catalog or DEMO_CATALOG
+    _print(measure_harness(catalog, lang, texts, variants, sizes, device, rounds, note), as_json)
+
+
+@app.command()
+def train(
+    lang: Lang = "es",
+    tokens: Annotated[
+        Literal["bpe", "char"] | None, Option(help="What the model reads.  [default: each]")
+    ] = None,
+    rows: Annotated[
+        list[int] | None,
+        Option(metavar="N", min=100, max=10**7, help="Repeatable.  [default: 2000 and 200000]"),
+    ] = None,
+    device: Device = "cpu",
+    settings: options.Overrides = None,
+    rounds: Rounds = 1,
+    as_json: options.Json = False,
+) -> None:
+    """The trainer's pace, start-up and peak memory, on a small corpus and on a large one."""
+    from ...experiments.bench.trainer import measure_trainer
+
+    if not find_spec("torch"):  # only the measured processes import it
+        raise InputError(
+            "this benchmark needs torch: install the extra, as in pip install '.[train]'"
+        )
+    kinds, sizes = [tokens] if tokens else ["bpe", "char"], rows or (2000, 200_000)
+    overrides = options.overrides_of(settings)
+    _print(measure_trainer(lang, kinds, sizes, device, overrides, rounds, note), as_json)
 
 
 @contextmanager

@@ -1,58 +1,47 @@
 """The same input through every interface, small and large."""
 
-import csv
 import statistics
 import tempfile
 import time
 from collections.abc import Sequence
 from functools import partial
-from itertools import cycle, islice
 from pathlib import Path
-from random import Random
 
-from ...core.errors import InputError
-from ...core.languages import language
-from ...core.noise import misspell
 from ...core.reporting.hardware import usable_cores
 from ...pipeline import GatewayClient, Pipeline, Query, SearchService
 from ...pipeline.answers import accepted
 from ...services.search.index_cache import index_of
 from .driving import CALLERS, Served, our_stack
-from .queries import SEED
+from .queries import distinct_pairs
 from .report import Cell, Line, Report, Table, at_most
 from .rounds import Figures, Progress, Trial, medians
 from .stopwatch import time_shopglot
 
 _SINGLES = 20  # of a round, through an interface that stays open
-_TRIES = 20  # for each misspelling that is needed
 
 
 def measure_interfaces(
     catalog: Path,
     lang: str,
     texts: Sequence[str],
-    sizes: tuple[int, int],
+    size: int,
     rounds: int,
     progress: Progress,
 ) -> Report:
-    """`sizes` are the large input's queries and `eval`'s pairs."""
-    pairs, index = _pairs(texts, lang, max(sizes)), index_of(catalog)
-    large = [typed for typed, _ in pairs[: sizes[0]]]
+    """`size` is the large input's, in queries."""
+    large, index = [typed for typed, _ in distinct_pairs(texts, lang, size)], index_of(catalog)
     with (
         tempfile.TemporaryDirectory(prefix="shopglot-") as scratch,
         our_stack(index, lang, cache=False) as (grpc, http),
         GatewayClient(grpc.address) as client,
     ):
-        listed, table = Path(scratch, "queries.txt"), Path(scratch, "pairs.csv")
+        listed = Path(scratch, "queries.txt")
         listed.write_text("\n".join(large), encoding="utf-8")
-        with table.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows([("typed", "right"), *pairs[: sizes[1]]])
         options = ("--lang", lang, "--catalog", index.resolve(), "--device", "cpu")
         commands = {
             "help": ("--help",),
             "one": ("search", *options, "--", texts[0]),
             "many": ("search", *options, "--json", "--queries", listed),
-            "eval": ("eval", *options, "--json", table),
         }
         pipeline = Pipeline.open(index, lang=lang, device="cpu", workers=usable_cores())
         open_ones: dict[str, Trial] = {
@@ -72,7 +61,6 @@ def measure_interfaces(
     lines = [
         Line("`shopglot search` from a cold shell, s", seconds["one"], target=at_most(2)),
         Line("`shopglot --help`, s", seconds["help"], target=at_most(0.3)),
-        Line(f"`shopglot eval` on {sizes[1]:,} pairs, s", seconds["eval"]),
     ]
     times = {"CLI": (seconds["one"], seconds["many"])}
     times |= {name: (found[name]["one"], seconds[name]) for name in open_ones}
@@ -84,16 +72,6 @@ def measure_interfaces(
         f" Misspellings of the {len(texts):,} queries fill what they do not."
     )
     return Report(lines, {"Each interface": Table(columns, rows)}, [note])
-
-
-def _pairs(texts: Sequence[str], lang: str, count: int) -> list[tuple[str, str]]:
-    """Typed and right queries. No typed one repeats, for a repeat would be answered once."""
-    rights, rng, facts = {text: text for text in texts[:count]}, Random(SEED), language(lang)
-    for text in islice(cycle(texts), _TRIES * count):
-        if len(rights) == count:
-            return rng.sample(list(rights.items()), count)
-        rights.setdefault(misspell(text, facts, rng), text)
-    raise InputError(f"{len(texts)} queries are too few to make {count:,} different ones")
 
 
 def _call(service: SearchService, lang: str, large: Sequence[str], turn: int) -> Figures:

@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 
 from ...assets import DEMO
 from ...core.errors import InputError
+from ...core.languages import language
+from ...core.noise import misspell
 from ...core.query import parse, render
 from ...loadtest.mixes import read_queries
 
 SEED = 1
+_TRIES = 20  # for each misspelling that is needed
 
 
 def demo_pairs(lang: str) -> Path:
@@ -30,3 +34,13 @@ def distinct_queries(files: Sequence[Path], lang: str, least: int) -> list[str]:
     if len(found) < least:
         raise InputError(f"this needs {least} different queries, and there are {len(found)}")
     return Random(SEED).sample(sorted(found), len(found))
+
+
+def distinct_pairs(texts: Sequence[str], lang: str, count: int) -> list[tuple[str, str]]:
+    """Typed and right queries. No typed one repeats, for a repeat would be answered once."""
+    rights, rng, facts = {text: text for text in texts[:count]}, Random(SEED), language(lang)
+    for text in islice(cycle(texts), _TRIES * count):
+        if len(rights) == count:
+            return rng.sample(list(rights.items()), count)
+        rights.setdefault(misspell(text, facts, rng), text)
+    raise InputError(f"{len(texts)} queries are too few to make {count:,} different ones")

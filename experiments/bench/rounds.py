@@ -10,10 +10,10 @@ Progress = Callable[[str], None]
 T = TypeVar("T")
 
 
-def medians(trials: Mapping[str, Trial], rounds: int) -> dict[str, Figures]:
+def medians(trials: Mapping[T, Trial], rounds: int) -> dict[T, Figures]:
     """Each trial's median of each figure. In each round a different one goes first."""
     names = list(trials)
-    readings: dict[str, list[Figures]] = {name: [] for name in names}
+    readings: dict[T, list[Figures]] = {name: [] for name in names}
     for turn in range(rounds):
         for place in range(len(names)):
             name = names[(place + turn) % len(names)]

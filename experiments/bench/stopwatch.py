@@ -11,7 +11,7 @@ import sys
 import time
 from typing import Any
 
-from ...core.errors import ShopglotError
+from ...core.errors import InputError, ShopglotError
 
 _RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
@@ -22,6 +22,8 @@ def run_module(module: str, *arguments: object) -> Any:
     ended = subprocess.run(command, capture_output=True, text=True, check=False)
     if ended.returncode:
         cause = ended.stderr.strip().rpartition("\n")[2] or f"exit status {ended.returncode}"
+        if ended.returncode == 2:
+            raise InputError(cause.removeprefix("shopglot: "))
         raise ShopglotError(f"a measured process failed: {cause}")
     return json.loads(ended.stdout)
 
@@ -31,13 +33,17 @@ def time_shopglot(*arguments: object) -> dict[str, float]:
     return dict(run_module(__name__, *arguments))
 
 
+def peak_mib(who: int) -> float:
+    """`who` is as for `resource.getrusage`."""
+    return resource.getrusage(who).ru_maxrss * _RSS_UNIT / 2**20
+
+
 def _main() -> int:
     command = [sys.executable, "-P", "-m", "shopglot", *sys.argv[1:]]
     started = time.perf_counter()
     status = subprocess.call(command, stdout=subprocess.DEVNULL)
     seconds = time.perf_counter() - started
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * _RSS_UNIT
-    print(json.dumps({"seconds": seconds, "peak_mib": peak / 2**20}))
+    print(json.dumps({"seconds": seconds, "peak_mib": peak_mib(resource.RUSAGE_CHILDREN)}))
     return status
 
 

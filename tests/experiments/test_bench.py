@@ -158,11 +158,31 @@ def test_models_needs_no_server_library():
 
 
 def test_interfaces_times_each_one():
-    lines, tables = bench("interfaces", *ONCE, "--large", 30, "--pairs", 40)
-    assert "`shopglot eval` on 40 pairs, s" in lines
+    lines, tables = bench("interfaces", *ONCE, "--large", 30)
+    assert lines["`shopglot --help`, s"]["ours"] > 0
     rows = tables["Each interface"]
     assert {row["Interface"].split(",")[0] for row in rows} == {"CLI", "Python", "gRPC", "HTTP"}
     assert all(row["Queries/s"] == pytest.approx(30 / row["30 queries, s"]) for row in rows)
+
+
+def test_eval_is_timed_on_each_size():
+    lines, tables = bench("eval", "--variant", "plain-bpe", "--pairs", 1, "--pairs", 20)
+    one, many = tables["Each run"]
+    assert (one["Pairs"], many["Pairs"]) == (1, 20)
+    assert many["Start-up, s"] == one["Seconds"]
+    assert many["Pairs/s"] == 20 / lines["`shopglot eval`, plain-bpe, 20 pairs, s"]["ours"]
+    assert 50 < many["Peak MiB"] < 2000
+
+
+def test_train_times_a_real_run():
+    tiny = "width=8", "feed_forward=8", "heads=1", "encoder_layers=1"
+    settings = *(f"architecture.{s}" for s in tiny), "schedule.batch_size=4", "schedule.examples=96"
+    options = "--tokens", "bpe", "--rows", 100, *(f"--set={setting}" for setting in settings)
+    lines, tables = bench("train", *options)
+    [run] = tables["Each run"]
+    assert lines["Training, bpe, 100 rows, examples/s"]["ours"] == run["Examples/s"] > 0
+    assert min(run["Start-up, s"], run["Export, s"]) > 0
+    assert 100 < run["Peak MiB"] < 4000
 
 
 def test_a_missing_peer_names_the_extra():
@@ -179,6 +199,7 @@ def test_a_missing_peer_names_the_extra():
         (("index", "--grow", 5), "--grow must be above"),
         (("models", "--batch", 5000), "--batch 5000"),
         (("cache", "--lang", "xx"), "'xx'"),
+        (("train", "--set", "schedule.exmples=9"), "exmples"),
     ],
 )
 def test_a_mistake_is_one_line(arguments, cause):
