@@ -37,12 +37,12 @@ class Lexicon:
             self.joined = frozenset(_unpack(arrays["joined"]))
             starts = np.cumsum(np.r_[0, arrays["followers"]], dtype=np.int32)
             self._starts, self._seconds = starts.data, arrays["seconds"].data
-            self._pair_counts = arrays["pair_counts"].data
+            running = np.cumsum(np.r_[0, arrays["pair_counts"]], dtype=np.int64)
         except (OSError, ValueError, KeyError, zipfile.BadZipFile) as error:
             raise InputError(f"{path} is missing or damaged: {error}") from error
         self.total = float(arrays["counts"].sum(dtype=np.float64))
-        running = np.cumsum(np.r_[0, arrays["pair_counts"]], dtype=np.int64)
-        self._followed = np.diff(running[starts]).astype(np.int32).data
+        # The sum of the counts before each pair, which gives a pair's and a word's alike.
+        self._sums = running.astype(np.min_scalar_type(running[-1])).data
 
     def count(self, word: str) -> float:
         number = self.words.find(word)
@@ -50,17 +50,19 @@ class Lexicon:
 
     def followers(self, first: int) -> tuple[int, int]:
         """How many different words follow word number `first`, and how often in all."""
-        return self._starts[first + 1] - self._starts[first], self._followed[first]
+        start, end = self._starts[first], self._starts[first + 1]
+        return end - start, self._sums[end] - self._sums[start]
 
     def pairs(self) -> Iterator[tuple[tuple[str, str], int]]:
         for first, word in enumerate(self.words):
             for at in range(self._starts[first], self._starts[first + 1]):
-                yield (word, self.words[self._seconds[at]]), self._pair_counts[at]
+                yield (word, self.words[self._seconds[at]]), self._sums[at + 1] - self._sums[at]
 
     def pair_count(self, first: int, second: int) -> int:
         end = self._starts[first + 1]
         at = bisect_left(self._seconds, second, self._starts[first], end)
-        return int(self._pair_counts[at]) if at < end and self._seconds[at] == second else 0
+        found = at < end and self._seconds[at] == second
+        return self._sums[at + 1] - self._sums[at] if found else 0
 
 
 def write_lexicon(

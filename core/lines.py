@@ -35,25 +35,37 @@ class Lines:
         text, starts = self.text, self._starts
         return [text[starts[n] : starts[n + 1] - 1].decode() for n in numbers]
 
+    def first_with(self, prefix: str, first: int, end: int) -> str | None:
+        """Of the lines from `first` up to `end`, the first that begins with `prefix`."""
+        lines = b"\n" + self.text[self._starts[first] : self._starts[min(end, len(self))] - 1]
+        _, found, rest = lines.partition(b"\n" + prefix.encode())
+        return prefix + rest.partition(b"\n")[0].decode() if found else None
+
 
 class HashedLines(Lines):
-    """Lines that can also be found by their text."""
+    """Lines that can also be found by their text.
+
+    A line's entry has its number in the low bits and more of its hash in the rest, so that a search
+    seldom reads another line's text.
+    """
 
     def __init__(self, text: bytes) -> None:
         super().__init__(text)
-        self._mask = (1 << len(self).bit_length()) - 1
-        buckets = np.fromiter(map(hash, self), np.int64, len(self)) & self._mask
-        sizes = np.bincount(buckets, minlength=self._mask + 1)
-        self._by_bucket = np.argsort(buckets, kind="stable").astype(np.int32).data
+        self._number_mask = (1 << len(self).bit_length()) - 1
+        self._bucket_mask = self._number_mask >> 2
+        self._check_mask = 0xFFFF_FFFF ^ self._number_mask
+        hashes = np.fromiter(map(hash, self), np.int64, len(self))
+        buckets = hashes & self._bucket_mask
+        order = np.argsort(buckets, kind="stable")
+        self._entries = (hashes[order] & self._check_mask | order).astype(np.uint32).data
+        sizes = np.bincount(buckets, minlength=self._bucket_mask + 1)
         self._bucket_starts = np.r_[0, np.cumsum(sizes)].astype(np.int32).data
 
     def find(self, line: str) -> int:
         """The number of the first such line, or -1."""
-        bucket = hash(line) & self._mask
-        at, end = self._bucket_starts[bucket], self._bucket_starts[bucket + 1]
-        while at < end:
-            number: int = self._by_bucket[at]
-            if self.text[self._starts[number] : self._starts[number + 1] - 1].decode() == line:
+        hashed, starts, most = hash(line), self._bucket_starts, self._number_mask
+        bucket, check = hashed & self._bucket_mask, hashed & self._check_mask
+        for entry in self._entries[starts[bucket] : starts[bucket + 1]]:
+            if (number := entry ^ check) <= most and self[number] == line:
                 return number
-            at += 1
         return -1

@@ -12,7 +12,7 @@ from .lines import Lines
 from .text import fold
 
 PHRASES_FILE = "phrases.tsv.xz"
-_STRIDE = 16  # every so many lines are held as strings, to be searched at C speed
+_STRIDE = 64  # every so many lines are held as strings, to be searched at C speed
 
 
 class Entry(NamedTuple):
@@ -60,9 +60,7 @@ class PhraseTable:
 
     def _first_with(self, prefix: str) -> str | None:
         start = bisect_left(self._marks, prefix) * _STRIDE
-        at = bisect_left(self._lines, prefix, max(start - _STRIDE, 0), min(start, len(self._lines)))
-        found = at < len(self._lines) and self._lines[at].startswith(prefix)
-        return self._lines[at] if found else None
+        return self._lines.first_with(prefix, max(start - _STRIDE, 0), start + 1)
 
 
 def write_phrases(path: Path, entries: Mapping[str, Entry]) -> None:

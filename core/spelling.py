@@ -9,17 +9,15 @@ from .errors import InputError
 from .text import fold
 
 SPELLING_FILE = "spelling.npy"
-_EDGE, _OTHER, _SYMBOLS = 0, 27, 28
+_EDGE, _OTHER, _SYMBOLS = b"\0", 27, 28
+_CODES = bytes(byte - 96 if "a" <= chr(byte) <= "z" else _OTHER for byte in range(256))
 _SMOOTHING = 3.0
 
 
 def _trigrams(word: str) -> list[int]:
-    codes = [ord(letter) - 96 if "a" <= letter <= "z" else _OTHER for letter in fold(word)]
-    padded = [_EDGE, _EDGE, *codes, _EDGE]
-    return [
-        (padded[at] * _SYMBOLS + padded[at + 1]) * _SYMBOLS + padded[at + 2]
-        for at in range(len(codes) + 1)
-    ]
+    codes = fold(word).encode("ascii", "replace").translate(_CODES) + _EDGE
+    trigram = 0  # two edges
+    return [trigram := trigram % _SYMBOLS**2 * _SYMBOLS + code for code in codes]
 
 
 class SpellingModel:
@@ -32,7 +30,7 @@ class SpellingModel:
             raise InputError(f"{path} is missing or damaged") from error
 
     def log_probability(self, word: str) -> float:
-        return sum(self._log_probabilities[trigram] for trigram in _trigrams(word))
+        return sum(map(self._log_probabilities.__getitem__, _trigrams(word)))
 
 
 def write_spelling(path: Path, words: Iterable[str]) -> None:

@@ -1,6 +1,10 @@
-"""The messages that several contracts share, to and from their Python forms."""
+"""The messages that several contracts share, to and from their Python forms.
+
+Inner messages are written as dictionaries: protobuf would build a message, and then copy it.
+"""
 
 from collections.abc import Iterable
+from typing import Any
 
 from shopglot.v1 import query_pb2, status_pb2
 
@@ -8,12 +12,14 @@ from ..core.errors import InputError
 from ..core.query import MAX_QUERY_CHARACTERS, Kind, Token
 from ..core.stages import TOP_K, Alternative, Filters, Group, Selection, Snapshot, Usage
 
+Fields = dict[str, Any]
+
 _KINDS = {kind.value: kind for kind in Kind}
 
 
-def write_tokens(tokens: Iterable[Token]) -> list[query_pb2.Token]:
+def write_tokens(tokens: Iterable[Token]) -> list[Fields]:
     return [
-        query_pb2.Token(text=text, kind=kind.value, gap=gap, target=target, guess=guess)  # type: ignore[arg-type]
+        {"text": text, "kind": kind, "gap": gap, "target": target, "guess": guess}
         for text, kind, gap, target, guess in tokens
     ]
 
@@ -22,21 +28,24 @@ def read_tokens(messages: Iterable[query_pb2.Token]) -> tuple[Token, ...]:
     tokens = tuple(
         [Token(m.text, _KINDS.get(m.kind, Kind.WORD), m.gap, m.target, m.guess) for m in messages]
     )
+    characters = 0
+    for token in tokens:
+        if not token.text:
+            raise InputError("a token is empty")
+        characters += len(token.text) + len(token.guess)
     # Above a query's limit, as normalising, correcting and guessing lengthen it.
-    if sum(len(token.text) + len(token.guess) for token in tokens) > 3 * MAX_QUERY_CHARACTERS:
+    if characters > 3 * MAX_QUERY_CHARACTERS:
         raise InputError(f"a task is longer than {3 * MAX_QUERY_CHARACTERS} characters")
-    if not all(token.text for token in tokens):
-        raise InputError("a token is empty")
     return tokens
 
 
-def write_groups(groups: Iterable[Group]) -> list[query_pb2.Group]:
+def write_groups(groups: Iterable[Group]) -> list[Fields]:
     return [
-        query_pb2.Group(
-            source=source,
-            alternatives=[query_pb2.Alternative(text=t, weight=w) for t, w in alternatives],
-            negated=negated,
-        )
+        {
+            "source": source,
+            "alternatives": [{"text": text, "weight": weight} for text, weight in alternatives],
+            "negated": negated,
+        }
         for source, alternatives, negated in groups
     ]
 

@@ -167,8 +167,10 @@ def _translator(sources: "Sources", device: str, workers: int | None) -> "Recipe
 
 
 def _search(sources: "Sources", backend: options.Backend) -> "Recipe":
+    from ...services.memory import hide_scipy
     from ...services.search.engine import SearchEngine
 
+    hide_scipy()
     return lambda given: SearchEngine(given.index(), backend), sources, 2
 
 
@@ -214,8 +216,10 @@ def _run(service: str, serve: Callable[[], Coroutine[Any, Any, None]]) -> None:
     import uvloop
 
     from ...services.logs import start_logging
+    from ...services.memory import release_large_blocks
     from ...services.tracing import start_tracing
 
+    release_large_blocks()
     start_logging(service)
     start_tracing(service)
     uvloop.run(serve())

@@ -19,9 +19,12 @@ class CorrectorClient(StageClient):
     ) -> Reply[Correction]:
         request = messages.CorrectRequest(
             tasks=[
-                messages.CorrectionTask(
-                    tokens=write_tokens(tokens), models=models, threshold=threshold, explain=explain
-                )
+                {
+                    "tokens": write_tokens(tokens),
+                    "models": models,
+                    "threshold": threshold,
+                    "explain": explain,
+                }
                 for tokens, models, threshold, explain in tasks
             ]
         )

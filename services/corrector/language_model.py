@@ -55,14 +55,18 @@ class LanguageModel:
         self._unlisted_share = unlisted_share
         self._language, self._spelling = language, spelling
         self.listed_probability = lru_cache(maxsize=1 << 13)(self._listed_probability)
-        self.word = lru_cache(maxsize=1 << 15)(self._look_up)
+        self.word = lru_cache(maxsize=1 << 11)(self._look_up)
 
     def lists(self, text: str) -> bool:
         return self.listed_probability(text) > 0
 
     def _listed_probability(self, text: str) -> float:
         """Quicker than `word`, for sifting many candidates."""
-        return sum([lexicon.count(text) * weight for lexicon, weight in self._weighted])
+        probability = 0.0
+        for lexicon, weight in self._weighted:
+            if (number := lexicon.words.find(text)) >= 0:
+                probability += lexicon.counts[number] * weight
+        return probability
 
     def after(self, previous: Word | None, word: Word) -> float:
         if previous is None or not previous.listed:

@@ -1,6 +1,7 @@
 """Finding a lexicon's words that are a few edits from a typed one."""
 
 import re
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,14 +12,22 @@ from ...core.lexicon import Lexicon
 from ...core.lines import HashedLines, Lines
 from ...core.text import fold
 
+Letter = TypeVar("Letter", int, NDArray[Any])
+
 _LONGEST_WORD = 64
+_ENDS_APART = 5  # from this length on, no one edit reaches both a word's first two and last two
+# One bit flips from each length to the next.
+_LENGTH_BITS = [
+    sum((length + bit) // 12 % 2 << (52 + bit) for bit in range(12))
+    for length in range(_LONGEST_WORD + 1)
+]
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
 
 
 class Neighbours:
-    """Each word has a 64-bit signature of its letters. An edit adds at most one bit and clears at
-    most one, so comparing signatures rules out nearly all words before any distance is computed.
-    It needs 8 bytes a word and no time to build, where SymSpell's table needs hundreds."""
+    """Each word has a 64-bit signature of its letters and length. An edit flips at most two
+    bits, so comparing signatures rules out nearly all words before any distance is computed.
+    It needs 10 bytes a word and no time to build, where SymSpell's table needs hundreds."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._words = lexicon.words
@@ -30,6 +39,9 @@ class Neighbours:
         lengths = np.diff(ends, prepend=-1) - 1
         self._starts = np.searchsorted(lengths, np.arange(_LONGEST_WORD + 2)).tolist()
         self._signatures = _signatures(letters, ends - lengths, lengths)
+        codes = letters.astype(np.uint8)
+        self._heads = _pair_code(codes[ends - lengths], codes.take(ends - lengths + 1, mode="clip"))
+        self._tails = _pair_code(codes.take(ends - 2, mode="clip"), codes[ends - 1])
         self._with_accents = lexicon.words.not_ascii()
         bare = Lines(folded.encode()).take(self._with_accents)
         self._bare = HashedLines("\n".join(bare).encode())
@@ -48,10 +60,17 @@ class Neighbours:
         if len(folded) + edits > _LONGEST_WORD:
             return []
         start = self._starts[max(len(folded) - edits, 1)]
-        signatures = self._signatures[start : self._starts[len(folded) + edits + 1]]
-        own = np.uint64(_signature(folded))
-        close = np.flatnonzero(np.bitwise_count(signatures & ~own) <= edits)
-        close = close[np.bitwise_count(own & ~signatures[close]) <= edits]
+        alike = slice(start, self._starts[len(folded) + edits + 1])
+        signatures, own = self._signatures[alike], _signature(folded)
+        if edits == 1 and len(folded) >= _ENDS_APART:  # most searches; bytes compare far quicker
+            head = _pair_code(ord(folded[0]), ord(folded[1]))
+            tail = _pair_code(ord(folded[-2]), ord(folded[-1]))
+            [close] = ((self._heads[alike] == head) | (self._tails[alike] == tail)).nonzero()
+            close = close[np.bitwise_count(signatures[close] ^ own) <= 2]
+        else:
+            [close] = (np.bitwise_count(signatures ^ own) <= 2 * edits).nonzero()
+        if not len(close):
+            return []
         words = self._words.take((close + start).tolist())
         found = process.extract(
             folded,
@@ -63,14 +82,19 @@ class Neighbours:
         return [(words[at], int(distance)) for _, distance, at in found]
 
 
+def _pair_code(first: Letter, second: Letter) -> Letter:
+    """Two letters in one byte."""
+    return (first * 27 + second) & 255
+
+
 def _signature(word: str) -> int:
-    """The low half marks the letters that occur, the high half those that occur again."""
+    """26 bits mark the letters that occur, 26 those that occur again, and 12 the length."""
     once = twice = 0
     for letter in word:
-        bit = 1 << (ord(letter) & 31)
+        bit = 1 << ord(letter) % 26
         twice |= once & bit
         once |= bit
-    return twice << 32 | once
+    return _LENGTH_BITS[len(word)] | twice << 26 | once
 
 
 def _signatures(
@@ -80,7 +104,8 @@ def _signatures(
     once, twice = np.zeros((2, len(lengths)), np.uint64)
     for position in range(min(lengths.max(initial=0), _LONGEST_WORD)):
         first = np.searchsorted(lengths, position + 1)
-        bit = np.uint64(1) << (letters[offsets[first:] + position] & 31)
+        bit = np.uint64(1) << letters[offsets[first:] + position] % 26
         twice[first:] |= once[first:] & bit
         once[first:] |= bit
-    return np.asarray(twice << np.uint64(32) | once)
+    length_bits = np.array(_LENGTH_BITS, np.uint64).take(lengths, mode="clip")
+    return np.asarray(length_bits | twice << np.uint64(26) | once)

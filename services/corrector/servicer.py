@@ -31,7 +31,7 @@ class CorrectorServicer(StageServicer[CorrectionTask, Correction]):
             raise InputError("a task names no model")
         reply = await self._run(tasks, context)
         corrections = [
-            messages.Correction(tokens=write_tokens(tokens), language=language, notes=notes)
+            {"tokens": write_tokens(tokens), "language": language, "notes": notes}
             for tokens, language, notes in reply.results
         ]
         return messages.CorrectResponse(corrections=corrections, fingerprint=reply.fingerprint)

@@ -140,7 +140,8 @@ class Analyzer:
         """The pieces of a run of text without spaces, and the whole of it if it is a code."""
         text = fold(normalise(chunk))
         pieces = []
-        for number, word, mark in _PIECE.findall(text):
+        is_word = text.isascii() and text.isalpha()
+        for number, word, mark in [("", text, "")] if is_word else _PIECE.findall(text):
             if number:
                 pieces.append(Piece(_plain_number(number), True, "", False))
             elif mark or word in self._stop_words:

@@ -17,14 +17,14 @@ class SearchClient(StageClient):
     def run(self, tasks: Sequence[SearchTask], deadline: float | None = None) -> Reply[Hits]:
         request = messages.RetrieveRequest(
             tasks=[
-                messages.SearchTask(
-                    text=text,
-                    groups=write_groups(groups),
-                    with_titles=titles,
-                    explain=explain,
-                    typed=typed,
-                    selection=write_selection(selection) if selection else None,
-                )
+                {
+                    "text": text,
+                    "groups": write_groups(groups),
+                    "with_titles": titles,
+                    "explain": explain,
+                    "typed": typed,
+                    "selection": write_selection(selection) if selection else None,
+                }
                 for text, groups, titles, explain, typed, selection in tasks
             ]
         )

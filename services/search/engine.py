@@ -49,8 +49,8 @@ class SearchEngine:
         ids, titles = self.index.ids, self.index.fields["title"]
         hits = [
             Hits(
-                tuple([ids[product] for product in best]),
-                tuple(titles[product] for product in best) if task.with_titles else (),
+                ids.take(best),
+                titles.take(best) if task.with_titles else (),
                 tuple(explain(self.planner, task)) if task.explain else (),
                 tuple(round(score, SCORE_DIGITS) for score in scores)
                 if task.selection and task.selection.scores

@@ -1,6 +1,7 @@
 """A saved index: postings and product texts, memory-mapped."""
 
 from bisect import bisect_left
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -48,6 +49,10 @@ class TextColumn:
 
     def __getitem__(self, product: int) -> str:
         return str(self.text[self.offsets[product] : self.offsets[product + 1]], "utf-8")
+
+    def take(self, products: Iterable[int]) -> tuple[str, ...]:
+        text, offsets = self.text, self.offsets
+        return tuple([text[offsets[at] : offsets[at + 1]].tobytes().decode() for at in products])
 
 
 class Index:

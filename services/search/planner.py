@@ -1,7 +1,7 @@
 """From a query's groups to weighted terms, with the senses that this catalog supports."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ LACKING_WEIGHT = 2.0  # a title that says "no grill" beats one that is silent
 # How much a sense keeps when the catalog has none of its words, or has them only apart.
 ABSENT = 0.05
 APART = 0.6
+_TRUST_POWER = 0.1
 _IDENTIFIER_WEIGHT = 1e4  # above any sum of words
 _SMALLEST_WEIGHT = 1e-6  # the kernel takes a sum of 0 for a product not yet seen
 
@@ -35,7 +36,6 @@ class Sense(NamedTuple):
     extras: Member  # its pairs and sizes
     roles: Member  # these count only for a whole query
     presence: float  # 1 if the catalog has the text as it stands
-    lacking: int  # the term of products that say they lack it, or -1
     strength: float  # the sum of the words' weights
 
 
@@ -58,15 +58,33 @@ def okapi_idf(index: Index) -> Idf:
 class Planner:
     def __init__(self, index: Index, idf: Idf) -> None:
         self._analyzer = Analyzer(index.manifest.language)
-        self._idf = idf
+        self._index, self._idf = index, idf
         self._has_identifiers = any(field in index.fields for field in IDENTIFIER_FIELDS)
-        self._find = lru_cache(maxsize=1 << 13)(index.find)
+        self._find = lru_cache(maxsize=1 << 13)(self._weighted_term)
         self._sense = lru_cache(maxsize=1 << 12)(self._look_up)
-        self.weighed = lru_cache(maxsize=1 << 12)(self._weigh)
+        self.weighed = lru_cache(maxsize=1 << 9)(self._weigh)
 
     def plan(self, task: SearchTask) -> Plan:
         plan = Plan([], [])
-        groups = task.groups or tuple(self._groups_of(task.text))
+        whole = self._sense(task.text)
+        if task.groups or not self._analyzer.negations.isdisjoint(task.text.split()):
+            self._add_groups(task.groups or self._groups_of(task.text), plan)
+        elif member := _scaled(whole, whole.presence**_TRUST_POWER):  # no senses to weigh
+            plan.groups.append([member])
+        if task.groups and plan.groups and not any(group.negated for group in task.groups):
+            used = {term for members in plan.groups for member in members for term, _ in member}
+            if across := tuple(t for t in whole.extras if t[0] not in used):
+                plan.groups.append([across])
+        if plan.groups and whole.roles:
+            plan.groups.append([whole.roles])
+        if self._has_identifiers:
+            plan.groups.extend(
+                [((term, _IDENTIFIER_WEIGHT),)]
+                for term in self._identifiers(task.typed or task.text)
+            )
+        return plan
+
+    def _add_groups(self, groups: Iterable[Group], plan: Plan) -> None:
         for group in groups:
             if group.negated:
                 self._negate(group, plan)
@@ -74,18 +92,6 @@ class Planner:
             members = [member for _, member in self.weighed(group.alternatives)]
             if members and members not in plan.groups:
                 plan.groups.append(members)
-        if task.groups and plan.groups and not any(group.negated for group in groups):
-            used = {term for members in plan.groups for member in members for term, _ in member}
-            if across := tuple(t for t in self._sense(task.text).extras if t[0] not in used):
-                plan.groups.append([across])
-        if plan.groups and (roles := self._sense(task.text).roles):
-            plan.groups.append([roles])
-        if self._has_identifiers:
-            plan.groups.extend(
-                [((term, _IDENTIFIER_WEIGHT),)]
-                for term in self._identifiers(task.typed or task.text)
-            )
-        return plan
 
     def _identifiers(self, query: str) -> set[int]:
         """The SKUs and barcodes that the query is, or that it holds as a word with a digit."""
@@ -123,7 +129,7 @@ class Planner:
             return []
         _, top, likeliest = max(senses, key=lambda sense: sense[1])
         # When the likeliest senses are missing, the rest are only guesses.
-        trust = min(1.0, top / max(weight for _, weight in alternatives)) ** 0.1
+        trust = min(1.0, top / max(weight for _, weight in alternatives)) ** _TRUST_POWER
         weighed = []
         for text, weight, sense in senses:
             if weight < LEAST_SENSE * top:
@@ -132,45 +138,53 @@ class Planner:
             # An unlikely sense must not win by being a rarer word, or by having more words.
             if likeliest.strength and sense.strength > likeliest.strength:
                 scale *= likeliest.strength / sense.strength
-            member = tuple(
-                (term, max(scale * value, _SMALLEST_WEIGHT))
-                for term, value in sense.words + sense.extras
-            )
-            weighed.append((Alternative(text, weight / top), member))
+            weighed.append((Alternative(text, weight / top), _scaled(sense, scale)))
         return weighed
 
     def _negate(self, group: Group, plan: Plan) -> None:
         for text, weight in group.alternatives:
             sense = self._sense(text)
             if weight >= LEAST_EXCLUDED and sense.words and sense.presence >= APART:
-                plan.exclusions.append(Exclusion(tuple(t for t, _ in sense.words), sense.lacking))
-                if sense.lacking >= 0:
-                    plan.groups.append([((sense.lacking, LACKING_WEIGHT),)])
+                lacking, _ = self._find(LACKING + self._analyzer.terms(text).words[0])
+                plan.exclusions.append(Exclusion(tuple(t for t, _ in sense.words), lacking))
+                if lacking >= 0:
+                    plan.groups.append([((lacking, LACKING_WEIGHT),)])
 
     def _look_up(self, text: str) -> Sense:
-        terms = self._analyzer.terms(text)
-        words, extras = {}, {}
+        terms, find = self._analyzer.terms(text), self._find
+        words, extras, roles = {}, {}, {}
         for word in terms.words:
-            term, holders = self._find(word)
-            if holders:
-                weight = self._idf(holders) + COVERAGE_BONUS
-                words[term] = weight * (NUMBER_WEIGHT if word[0].isdigit() else 1)
-        for weight, texts in ((PAIR_WEIGHT, terms.pairs), (SIZE_WEIGHT, terms.sizes)):
-            for extra in texts:
-                term, holders = self._find(extra)
-                if holders and term not in words:
-                    extras[term] = weight * (self._idf(holders) + COVERAGE_BONUS)
-        missing = 1 - len(words) / max(len(set(terms.words)), 1)
-        together = not terms.pairs or any(self._find(pair)[1] for pair in terms.pairs)
+            term, weight = find(word)
+            if term >= 0:
+                words[term] = weight * NUMBER_WEIGHT if word[0].isdigit() else weight
+        together = not terms.pairs
+        for term, weight in map(find, terms.pairs):
+            together |= term >= 0
+            if term >= 0 and term not in words:
+                extras[term] = PAIR_WEIGHT * weight
+        for term, weight in map(find, terms.sizes):
+            if term >= 0 and term not in words:
+                extras[term] = SIZE_WEIGHT * weight
+        for term, weight in map(find, terms.roles):
+            if term >= 0:
+                roles[term] = ROLE_WEIGHT * weight
+        missing = 1 - len(words) / (len(set(terms.words)) or 1)
         return Sense(
             tuple(words.items()),
             tuple(extras.items()),
-            tuple(
-                (term, ROLE_WEIGHT * (self._idf(holders) + COVERAGE_BONUS))
-                for term, holders in map(self._find, dict.fromkeys(terms.roles))
-                if holders
-            ),
+            tuple(roles.items()),
             ABSENT**missing * (1 if together else APART),
-            self._find(LACKING + terms.words[0])[0] if terms.words else -1,
             sum(words.values()),
         )
+
+    def _weighted_term(self, text: str) -> tuple[int, float]:
+        """A term's number, or -1, and its weight as a word."""
+        term, holders = self._index.find(text)
+        return (term, self._idf(holders) + COVERAGE_BONUS) if holders else (-1, 0)
+
+
+def _scaled(sense: Sense, scale: float) -> Member:
+    terms = sense.words + sense.extras
+    if scale == 1:
+        return terms
+    return tuple([(term, max(scale * value, _SMALLEST_WEIGHT)) for term, value in terms])

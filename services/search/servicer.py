@@ -33,7 +33,7 @@ class SearchServicer(StageServicer[SearchTask, Hits]):
         ]
         reply = await self._run(tasks, context)
         hits = [
-            messages.Hits(product_ids=ids, titles=titles, notes=notes, scores=scores or None)
+            {"product_ids": ids, "titles": titles, "notes": notes, "scores": scores or None}
             for ids, titles, notes, scores in reply.results
         ]
         return messages.RetrieveResponse(hits=hits, fingerprint=reply.fingerprint)

@@ -19,13 +19,13 @@ class TranslatorClient(StageClient):
     ) -> Reply[Translation]:
         request = messages.TranslateRequest(
             tasks=[
-                messages.TranslationTask(
-                    tokens=write_tokens(tokens),
-                    model=model,
-                    phrases=phrases,
-                    beam=beam,
-                    explain=explain,
-                )
+                {
+                    "tokens": write_tokens(tokens),
+                    "model": model,
+                    "phrases": phrases,
+                    "beam": beam,
+                    "explain": explain,
+                }
                 for tokens, model, phrases, beam, explain in tasks
             ]
         )

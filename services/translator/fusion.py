@@ -49,7 +49,7 @@ class Fusion:
         self._language = language(target_language)
         self._ignored = self._language.function_words | self._language.negations | {"s"}
         self._stemmer = Stemmer.Stemmer(target_language, 0)
-        self._stems = lru_cache(maxsize=1 << 15)(self._stem)
+        self._stems = lru_cache(maxsize=1 << 12)(self._stem)
 
     def fuse(
         self, spans: Sequence[Span], hypotheses: Sequence[Hypothesis]
@@ -115,7 +115,7 @@ class Fusion:
         dropped = []
         score = hypothesis.log_probability
         for at, span in enumerate(spans):
-            used = [self._stems(text) for text in options[at] if self._stems(text) <= stems]
+            used = list(filter(stems.issuperset, map(self._stems, options[at])))
             explained.update(*used)
             if not used:
                 dropped.append(at)
@@ -163,8 +163,11 @@ class Fusion:
         return " ".join(without * group.negated + group.alternatives[0].text for group in groups)
 
     def _stem(self, text: str) -> frozenset[str]:
-        words = (fold(word) for word in words_of(text) if word not in self._ignored)
-        return frozenset(self._stemmer.stemWords(list(words)))
+        plain = text.isascii() and text.replace(" ", "").isalpha()
+        words = text.lower().split() if plain else words_of(text)
+        return frozenset(
+            self._stemmer.stemWords([fold(w) for w in words if w not in self._ignored])
+        )
 
 
 def _with_units(groups: Sequence[Group]) -> list[Group]:

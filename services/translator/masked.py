@@ -123,7 +123,7 @@ class MaskedModel:
             sound = (h for h in found if not needs_model or (h.text and not _loops(h.text, text)))
             translated.append(
                 [
-                    h._replace(text=" ".join(masker.unmask(h.text.split())))
+                    Hypothesis(_unmasked(h.text, masker), h.log_probability)
                     for h in islice(sound, count)
                 ]
             )
@@ -133,6 +133,11 @@ class MaskedModel:
         return Outputs(
             [Hypothesis(text, sum(best.log_probability for best, *_ in translated))], tokens
         )
+
+
+def _unmasked(text: str, masker: Masker) -> str:
+    has_masks = masker.spans or not text.isascii()
+    return " ".join(masker.unmask(text.split()) if has_masks else text.split())
 
 
 def _loops(output: str, source: str) -> bool:

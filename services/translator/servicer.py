@@ -28,9 +28,7 @@ class TranslatorServicer(StageServicer[TranslationTask, Translation]):
         ]
         reply = await self._run(tasks, context)
         translations = [
-            messages.Translation(
-                text=text, groups=write_groups(groups), model_tokens=tokens, notes=notes
-            )
+            {"text": text, "groups": write_groups(groups), "model_tokens": tokens, "notes": notes}
             for text, groups, tokens, notes in reply.results
         ]
         return messages.TranslateResponse(translations=translations, fingerprint=reply.fingerprint)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import regex
@@ -44,13 +44,14 @@ class Segmenter:
         self._grammar = language.function_words | language.negations
         self._entry = lru_cache(maxsize=1 << 15)(table.get)
         self._continues = lru_cache(maxsize=1 << 14)(table.continues)
+        self._key = lru_cache(maxsize=1 << 10)(partial(word_key, language=language))
         self._word = lru_cache(maxsize=1 << 14)(self._look_up_word)
         self._pieces = lru_cache(maxsize=1 << 14)(self._split)
 
     def prepared(self, tokens: Sequence[Token]) -> list[Token]:
         """With what the table lacks put in its terms: rare forms, compounds, `24pulgadas`, `ue`."""
         return [
-            token._replace(text=text, kind=kind, gap=" " if at else token.gap)
+            Token(text, kind, " " if at else token.gap, token.target, token.guess)
             for token in tokens
             for at, (text, kind) in enumerate(self._pieces(token.text, token.kind))
         ]
@@ -124,9 +125,6 @@ class Segmenter:
         return Span(
             word, tuple(ranked), "word", entry.evidence, brand=copy * (copy in self._catalog.brands)
         )
-
-    def _key(self, word: str) -> str:
-        return word_key(word, self.language)
 
     def _split(self, text: str, kind: Kind) -> tuple[tuple[str, Kind], ...]:
         if kind is Kind.CODE and (match := _NUMBER_THEN_WORD.fullmatch(text)):
