@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..recipe import Architecture
-from .readers import Segments, SpelledWords, Subwords
+from .readers import CharacterReader, Segments, SpelledWords, Subwords
 
 
 def _recurrence(shape: Architecture, inputs: int, width: int) -> nn.RNNBase:
@@ -32,7 +32,7 @@ class Bidirectional(nn.Module):
 
 
 class Encoder(nn.Module):
-    def __init__(self, shape: Architecture, reader: Segments | SpelledWords | Subwords) -> None:
+    def __init__(self, shape: Architecture, reader: CharacterReader | Subwords) -> None:
         super().__init__()
         size, self.width = 2 * shape.encoder_width, shape.width
         self.reader = reader

@@ -116,8 +116,9 @@ def _damage_table(
 ) -> Table:
     """The paper's claim that an unseen character spoils more than its own place."""
     seen = set("".join(tests[IN_TEST])).union(*map(_alphabet, models.values()))
-    texts, rows = tests[OUT_TEST], []
-    for touched in (False, True):
+    texts = tests[OUT_TEST]
+    rows: list[list[str | Cell]] = []
+    for touched in (True, False):
         counted = [seen.issuperset(text) != touched for text in texts]
         figures = [
             resampled(
@@ -131,12 +132,12 @@ def _damage_table(
             for own in copies[OUT_TEST].values()
         ]
         label = "with an unseen character" if touched else "without one"
-        rows.append((label, Cell(sum(counted), 0), *(cell(own, figures[0]) for own in figures)))
+        rows.append([label, Cell(sum(counted), 0), *(cell(own, figures[0]) for own in figures)])
     return Table(
         "damage",
         "Harm to the other characters of a string",
         ["Out-test strings", "Count", *map(str, models)],
-        rows[::-1],
+        rows,
         "Of the characters that training showed, the percentage copied to the right place.",
     )
 
