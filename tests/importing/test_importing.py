@@ -3,7 +3,6 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from support import shopglot
@@ -15,6 +14,7 @@ from shopglot.core.imported.stand_ins import Disguised
 from shopglot.core.imported.subwords import load_subwords
 from shopglot.core.models import ModelFolder
 from shopglot.pipeline import Pipeline
+from shopglot.training.fairseq.environment import Environment
 from shopglot.training.importing.importer import import_model
 from shopglot.training.importing.request import Request
 from shopglot.training.importing.samples import sample_queries
@@ -129,9 +129,10 @@ def test_flan_t5_by_name(tmp_path, demo_index):
 
 @pytest.mark.fairseq
 def test_a_real_fairseq_checkpoint(tmp_path, phrases, pieces):
-    if "FAIRSEQ_ENV" not in os.environ:
-        pytest.skip("FAIRSEQ_ENV does not name an environment with fairseq")
-    environment = Path(os.environ["FAIRSEQ_ENV"])
+    try:
+        environment = Environment.find().prefix
+    except InputError as error:
+        pytest.skip(str(error))
     for column, code in enumerate(("es", "en")):
         lines = (" ".join(pieces.processor.encode(r[column], out_type=str)) for r in phrases)
         (tmp_path / f"text.{code}").write_text("\n".join(lines) + "\n", encoding="utf-8")
@@ -155,7 +156,6 @@ def test_a_real_fairseq_checkpoint(tmp_path, phrases, pieces):
         tmp_path / "out",
         tokenizer=str(pieces.path),
         fairseq_data=tmp_path / "data",
-        fairseq_env=environment,
         allow_pickle=True,
     )
     outputs = model.translate([row[0] for row in phrases], beam=1)

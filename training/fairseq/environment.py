@@ -54,7 +54,7 @@ class Environment:
     def run(self, program: str, arguments: Sequence[object], output: Path) -> None:
         """On one core, adding what it writes to `output`. It may unpickle its checkpoints."""
         tools = self.prefix / "bin"
-        command = [tools / "python", "-I", _TETHER, tools / program, *map(str, arguments)]
+        command = list(map(str, (tools / "python", "-I", _TETHER, tools / program, *arguments)))
         variables = {"OMP_NUM_THREADS": "1", "TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD": "1"}
         with (
             output.open("ab") as file,
