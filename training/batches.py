@@ -7,12 +7,10 @@ from typing import NamedTuple, TypeVar
 import sentencepiece
 import torch
 from torch import Tensor
-from torch.nn import functional
 from torch.utils.data import Dataset
 
-from ..core.vocabulary import END, PADDING, START, UNKNOWN, Vocabulary, padded
+from ..core.vocabulary import END, START, UNKNOWN, Vocabulary, padded
 from .examples import Examples, Pair
-from .networks import Network
 
 BATCHES_PER_POOL = 8
 Tokens = TypeVar("Tokens", bound=Sized)
@@ -78,18 +76,6 @@ def _by_length(
     held.sort(key=lambda pair: len(pair[0]) + len(pair[1]))
     size = max(-(-len(held) // count), 1)
     return [held[at : at + size] for at in range(0, len(held), size)]
-
-
-def batch_loss(
-    model: Network, batch: Batch, smoothing: float = 0, reduction: str = "mean"
-) -> Tensor:
-    return functional.cross_entropy(
-        model(batch.source, batch.target[:, :-1]).flatten(0, 1),
-        batch.target[:, 1:].flatten(),
-        ignore_index=PADDING,
-        label_smoothing=smoothing,
-        reduction=reduction,
-    )
 
 
 class Pools(Dataset[list[Batch]]):

@@ -95,6 +95,7 @@ class Schedule(Settings):
     warmup: float = Field(0.04, ge=0, lt=1)  # share of the steps
     weight_decay: float = Field(0.05, ge=0)
     label_smoothing: float = Field(0.1, ge=0, lt=1)
+    sampled_tokens: int = Field(0, ge=0)  # for a sampled softmax; 0 for the whole vocabulary
     checkpoints: int = Field(20, ge=1)  # evenly spaced; each is validated and can be resumed
     patience: int = Field(8, ge=1)  # checkpoints without a better validation loss
     average: int = Field(3, ge=1)  # how many of the best checkpoints make the model
@@ -125,6 +126,10 @@ class Recipe(Settings):
     def _tokens_suit_the_architecture(self) -> Self:
         if (kind := self.architecture.kind) in ("char2char", "charcnn") and self.tokenizer.merges:
             raise ValueError(f"a {kind} reads characters: set tokenizer.merges = 0")
+        if self.schedule.sampled_tokens and (
+            kind != "transformer" or self.schedule.label_smoothing
+        ):
+            raise ValueError("schedule.sampled_tokens needs a transformer, and label_smoothing = 0")
         return self
 
 

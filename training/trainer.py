@@ -18,10 +18,11 @@ from ..core.models import Manifest, Tokenization, writing_model
 from ..core.recurrent import need_packages
 from ..core.vocabulary import PADDING, make_vocabulary
 from .allocator import keep_freed_memory
-from .batches import BATCHES_PER_POOL, Batch, Batching, Pools, batch_loss
+from .batches import BATCHES_PER_POOL, Batch, Batching, Pools
 from .checkpoints import RunState, discard_state, load_state, save_state
 from .examples import Examples
 from .export import export
+from .loss import batch_loss
 from .muon import Muon
 from .networks import build_network
 from .recipe import Recipe
@@ -212,7 +213,8 @@ class Trainer:
     def _loss(self, batch: Batch, smoothing: float = 0, reduction: str = "mean") -> Tensor:
         moved = Batch(*(part.to(self.device, non_blocking=True) for part in batch))
         with torch.autocast(self.device.type, torch.bfloat16, self.dtype == torch.bfloat16):
-            return batch_loss(self.model, moved, smoothing, reduction)
+            sampled = self.recipe.schedule.sampled_tokens if self.model.training else 0
+            return batch_loss(self.model, moved, smoothing, reduction, sampled)
 
     @torch.no_grad()
     def _validation_loss(self) -> float:

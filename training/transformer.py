@@ -108,6 +108,10 @@ class Transformer(nn.Module):
 
     def forward(self, source: Tensor, target: Tensor) -> Tensor:
         """Logits [batch, target length, vocabulary] for the token after each of `target`."""
+        return functional.linear(self.states(source, target), self.embedding.weight)
+
+    def states(self, source: Tensor, target: Tensor) -> Tensor:
+        """What the output layer reads: [batch, target length, width]."""
         source_mask = (source != PADDING)[:, None, None, :]
         memory = self._embed(source)
         for layer in self.encoder:
@@ -116,7 +120,8 @@ class Transformer(nn.Module):
         states = self._embed(target)
         for layer in self.decoder:
             states = layer(states, source_mask, memory)
-        return functional.linear(self.decoder_norm(states), self.embedding.weight)
+        output: Tensor = self.decoder_norm(states)
+        return output
 
     def _embed(self, tokens: Tensor) -> Tensor:
         scaled = self.embedding(tokens) * math.sqrt(self.shape.width)

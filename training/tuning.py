@@ -13,9 +13,10 @@ from ..core.errors import InputError
 from ..core.models import TOKENIZER_FILE, ModelFolder, Tokenization
 from ..core.query import words_of
 from ..core.text import fold
-from .batches import batch_loss, make_batches
+from .batches import make_batches
 from .examples import Pair, mask_pair, target_form
 from .export import export
+from .loss import batch_loss
 from .restore import restore
 
 _BATCH_SIZE = 48

@@ -12,7 +12,8 @@ from shopglot.core.models import TOKENIZER_FILE, ModelFolder
 from shopglot.core.neural import NeuralModel
 from shopglot.experiments.adapt import fitting
 from shopglot.training import tuning
-from shopglot.training.batches import batch_loss, make_batches
+from shopglot.training.batches import make_batches
+from shopglot.training.loss import batch_loss
 from shopglot.training.restore import restore
 
 

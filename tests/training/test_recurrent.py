@@ -16,7 +16,8 @@ from shopglot.core.settings import checked
 from shopglot.core.unknowns import UNKNOWN_MARK, with_replacements
 from shopglot.core.vocabulary import make_vocabulary
 from shopglot.pipeline import Pipeline
-from shopglot.training.batches import Batch, batch_loss, batches_with_unknowns
+from shopglot.training.batches import Batch, batches_with_unknowns
+from shopglot.training.loss import batch_loss
 from shopglot.training.networks import build_network
 from shopglot.training.recipe import Architecture, Recipe, Tokenizer, merged
 from shopglot.training.recurrent.export import export_recurrent

@@ -17,7 +17,7 @@ from shopglot.pipeline import Pipeline
 from shopglot.training.batches import make_batches
 from shopglot.training.export import export
 from shopglot.training.recipe import Architecture, Tokenizer, load_recipe
-from shopglot.training.trainer import train
+from shopglot.training.trainer import Trainer, train
 from shopglot.training.transformer import Transformer
 from shopglot.training.vocabulary import learn_vocabulary
 
@@ -64,6 +64,22 @@ def test_a_tiny_model_learns_to_copy_and_serves_as_a_variant(recipe, tmp_path, d
     assert ModelFolder.open(tmp_path / "copier").manifest.scores["validation_chrf"] > 90
     pipeline = Pipeline.open(demo_index, variants=[tmp_path / "copier"])
     assert pipeline.search("badge 42 cafe", "xx", "copier").translation == "badge 42 cafe"
+
+
+def test_pretraining_comes_first_and_only_for_its_share(recipe):
+    write_table(recipe.parent / "general.tsv", ("source", "target"), ("aaa", "aaa"))
+    first = {"pretraining": {"corpora": [{"path": "general.tsv"}], "share": 0.25}}
+    small = {"schedule.examples": 2048, "schedule.optimizer": "adam", "schedule.plateau": {}}
+    trainer = Trainer(
+        load_recipe(recipe, first | small),
+        recipe.parent,
+        recipe.parent / "work",
+        torch.device("cpu"),
+    )
+    different = []
+    trainer._learn = lambda pool, done: different.append(len(pool[0].source.unique(dim=0)))
+    trainer.fit(0, lambda seen, planned: None)
+    assert [count > 1 for count in different] == [False, True, True, True]
 
 
 def test_a_killed_run_resumes_to_the_same_weights(recipe, tmp_path):
