@@ -30,7 +30,7 @@ class SpellingModel:
             raise InputError(f"{path} is missing or damaged") from error
 
     def log_probability(self, word: str) -> float:
-        return sum(map(self._log_probabilities.__getitem__, _trigrams(word)))
+        return sum([self._log_probabilities[trigram] for trigram in _trigrams(word)])
 
 
 def write_spelling(path: Path, words: Iterable[str]) -> None:

@@ -5,16 +5,7 @@ import gc
 import sys
 
 _LIBC = ctypes.CDLL(None)
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
-_LARGEST_KEPT = 1 << 20  # bytes; more than a query's arrays take
 _ALLOCATIONS_A_COLLECTION = 20_000  # more than a batch makes, so that most of it dies unvisited
-
-
-def release_large_blocks() -> None:
-    """Left alone, the allocator keeps freed blocks as large as the largest that loading frees."""
-    if hasattr(_LIBC, "mallopt"):
-        _LIBC.mallopt(_M_MMAP_THRESHOLD, _LARGEST_KEPT)
-        _LIBC.mallopt(_M_TRIM_THRESHOLD, _LARGEST_KEPT)
 
 
 def hide_scipy() -> None:

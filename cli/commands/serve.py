@@ -12,6 +12,7 @@ from .. import options
 from ..options import GATEWAY_PORT, HTTP_PORT, LOOPBACK
 
 if TYPE_CHECKING:
+    from ...core.models import ModelStore
     from ...core.stages import Engine
     from ...pipeline.gateway.cache import Cache
     from ...pipeline.gateway.gateway import GatewaySettings
@@ -201,25 +202,23 @@ def _sources(
     variants: list[Path] | None = None,
     load: list[str] | None = None,
 ) -> "Sources":
-    from ...pipeline.variants import Variants
     from ...services.search.index_cache import index_of
     from ...services.sources import Sources
 
-    return Sources(
-        lambda: Variants(variants or ()).model_store(load or ()),
-        lambda: index_of(catalog or DEMO_CATALOG),
-        swap_folder,
-    )
+    def models() -> "ModelStore":
+        from ...pipeline.variants import Variants  # search has no use for it
+
+        return Variants(variants or ()).model_store(load or ())
+
+    return Sources(models, lambda: index_of(catalog or DEMO_CATALOG), swap_folder)
 
 
 def _run(service: str, serve: Callable[[], Coroutine[Any, Any, None]]) -> None:
     import uvloop
 
     from ...services.logs import start_logging
-    from ...services.memory import release_large_blocks
     from ...services.tracing import start_tracing
 
-    release_large_blocks()
     start_logging(service)
     start_tracing(service)
     uvloop.run(serve())

@@ -1,7 +1,7 @@
 """Finding a lexicon's words that are a few edits from a typed one."""
 
 import re
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +11,6 @@ from rapidfuzz.distance import OSA
 from ...core.lexicon import Lexicon
 from ...core.lines import HashedLines, Lines
 from ...core.text import fold
-
-Letter = TypeVar("Letter", int, NDArray[Any])
 
 _LONGEST_WORD = 64
 _ENDS_APART = 5  # from this length on, no one edit reaches both a word's first two and last two
@@ -82,8 +80,8 @@ class Neighbours:
         return [(words[at], int(distance)) for _, distance, at in found]
 
 
-def _pair_code(first: Letter, second: Letter) -> Letter:
-    """Two letters in one byte."""
+def _pair_code(first: Any, second: Any) -> Any:
+    """Two letters' codes in one byte; or two arrays of them."""
     return (first * 27 + second) & 255
 
 

@@ -1,6 +1,7 @@
 """What the gateway answers, over gRPC and HTTP."""
 
 import grpc
+import psutil
 import pytest
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
@@ -157,3 +158,9 @@ def test_metrics_cover_each_stage(stack, gateway):
         assert metric(stack.http_url, "stage_batches", stage=stage) == 0
     assert metric(stack.http_url, "queue_seconds_count") > 0
     assert metric(stack.http_url, "degraded_answers_total") == 0
+
+
+def test_the_search_server_does_not_load_scipy(stack):
+    files = [part.path for part in psutil.Process(stack.processes["search"].pid).memory_maps()]
+    assert [path for path in files if "/llvmlite/" in path]
+    assert not [path for path in files if "/scipy/" in path]

@@ -102,3 +102,18 @@ def test_signatures_lose_no_neighbour(spanish, typed, edits):
     neighbours, words = spanish
     near = {word for word, folded in words.items() if OSA.distance(typed, folded) <= edits}
     assert {word for word, _ in neighbours.within(typed, edits)} == near
+
+
+@given(st.integers(0), st.integers(0), st.sampled_from("aez語"))
+def test_a_word_is_found_after_any_one_edit(spanish, number, place, letter):
+    neighbours, words = spanish
+    word, folded = list(words.items())[number * 997 % len(words)]
+    head, tail = folded[: place % len(folded)], folded[place % len(folded) :]
+    for typed in (
+        letter + tail,
+        letter + tail[1:],
+        tail[1:],
+        tail[1::-1] + tail[2:],
+        tail + letter,
+    ):
+        assert word in dict(neighbours.within(head + typed, 1))
