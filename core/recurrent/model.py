@@ -1,5 +1,6 @@
 """A recurrent model, run by ONNX Runtime, behind the interface of a Transformer."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -36,6 +37,8 @@ class RecurrentModel(NeuralModel):
         self._vocabulary = read_vocabulary(folder)
 
     def _load_network(self, folder: Path, workers: int) -> None:
+        # Its official builds report their use to Microsoft, unless this is set before the import.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
 
         options = onnxruntime.SessionOptions()

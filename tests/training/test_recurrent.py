@@ -1,5 +1,7 @@
 import json
+import os
 import shutil
+import subprocess
 import sys
 from random import Random
 
@@ -108,6 +110,19 @@ def test_each_architecture_learns_replaces_unknowns_and_serves(learned, kind, de
 
     pipeline = Pipeline.open(demo_index, variants=[folder.path])
     assert pipeline.search("Tasse rouge", "xx", kind).translation == "red mug"
+
+
+def test_serving_imports_no_torch_and_leaves_no_telemetry(learned, tmp_path):
+    script = (
+        "import pathlib, sys; from shopglot.core import imported, models;"
+        "model = imported.open_neural(models.ModelFolder.open(pathlib.Path(sys.argv[1])));"
+        "print(model.translate(['sac noir'], 2)[0][0].text, 'torch' in sys.modules)"
+    )
+    environment = {"HOME": str(tmp_path), "PATH": os.environ["PATH"]}
+    command = [sys.executable, "-P", "-c", script, learned("bilstm").path]
+    served = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=100)
+    assert served.stdout == "black bag False\n"
+    assert not list(tmp_path.iterdir())
 
 
 def test_an_answer_does_not_depend_on_batch_mates(learned):
