@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ...core.imported import open_neural
 from ...core.models import ModelFolder
 from ...core.neural import Hypothesis
 from ...core.query import Kind, Token, render, tokenize
 from ...core.stages import Correction, CorrectionTask
+from .respelling import open_respelling
 from .spans import spans
 
 _BEAM = 4
@@ -24,11 +24,11 @@ _PASSED = {
 
 
 class NeuralCorrector:
-    """A proposal's confidence is the probability that the model gives it."""
+    """A proposal's confidence is its share of a contest with what was typed, as in a speller."""
 
     def __init__(self, folder: ModelFolder) -> None:
         self.language = folder.manifest.source_language
-        self._model = open_neural(folder)
+        self._model = open_respelling(folder)
         self._letters = {*self._model.tokenization.alphabet, " "}
         self._most_tokens = _FILL * self._model.tokenization.max_tokens
 
@@ -55,7 +55,7 @@ class NeuralCorrector:
         done = 0
         for span in places:
             passed, typed = task.tokens[done : span.start], task.tokens[span]
-            chosen, note = _choose(typed, proposals[render(typed)], task.threshold)
+            chosen, note = self._choose(typed, proposals[render(typed)], task.threshold)
             corrected += [*passed, *chosen]
             notes += [*map(_why_passed, passed), note]
             done = span.stop
@@ -63,24 +63,26 @@ class NeuralCorrector:
         notes += map(_why_passed, task.tokens[done:])
         return Correction(tuple(corrected), self.language, tuple(notes) if task.explain else ())
 
-
-def _choose(
-    typed: Sequence[Token], found: Sequence[Hypothesis], threshold: float
-) -> tuple[Sequence[Token], str]:
-    """The tokens to go on with, and why."""
-    text = render(typed)
-    if not found:
-        return typed, f"{text}: kept, the model's output did not end"
-    proposed, confidence = tokenize(found[0].text), min(math.exp(found[0].log_probability), 1)
-    new = render(proposed)
-    if new == text:
-        return typed, f"{text}: kept, the model proposes no change"
-    if fault := _fault(typed, proposed):
-        return typed, f"{text}: kept, the model's “{new}” {fault}"
-    if confidence < threshold:
-        return typed, f"{text}: kept; {new} has confidence {confidence:.2f}"
-    first, *rest = proposed
-    return [first._replace(gap=typed[0].gap), *rest], f"{text} → {new}: confidence {confidence:.2f}"
+    def _choose(
+        self, typed: Sequence[Token], found: Sequence[Hypothesis], threshold: float
+    ) -> tuple[Sequence[Token], str]:
+        """The tokens to go on with, and why."""
+        text = render(typed)
+        if not found:
+            return typed, f"{text}: kept, the model's output did not end"
+        proposed = tokenize(found[0].text)
+        new = render(proposed)
+        if new == text:
+            return typed, f"{text}: kept, the model proposes no change"
+        if fault := _fault(typed, proposed):
+            return typed, f"{text}: kept, the model's “{new}” {fault}"
+        lead = found[0].log_probability - self._model.unchanged_log_probability(text)
+        confidence = (1 + math.tanh(lead / 2)) / 2  # the logistic function, without overflow
+        if confidence < threshold:
+            return typed, f"{text}: kept; {new} has confidence {confidence:.3f}"
+        first, *rest = proposed
+        note = f"{text} → {new}: confidence {confidence:.3f}"
+        return [first._replace(gap=typed[0].gap), *rest], note
 
 
 def _fault(typed: Sequence[Token], proposed: Sequence[Token]) -> str:

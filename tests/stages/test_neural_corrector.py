@@ -1,3 +1,4 @@
+import math
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from serving.servers import Servers
 from support import write_table
 
+from shopglot.core.imported import open_neural
 from shopglot.core.models import ModelFolder, writing_model
 from shopglot.core.query import Kind, render, tokenize
 from shopglot.core.stages import CorrectionTask
@@ -107,11 +109,16 @@ def test_what_is_corrected_and_what_is_kept(served, typed, corrected, why):
     assert any(why in note for note in answer.notes), answer.notes
 
 
-def test_the_threshold_decides_a_doubtful_correction(served):
-    batch = [task for t in (0.3, 0.9, 2) for task in tasks("baso", "meza", threshold=t)]
+def test_the_threshold_decides_a_doubtful_correction(served, mine):
+    batch = [task for t in (0.3, 0.97, 2) for task in tasks("baso", "meza", threshold=t)]
     results = served.stages["corrector"].run(batch).results
     assert [render(r.tokens) for r in results] == ["vaso", "mesa", "baso", "mesa", "baso", "meza"]
-    assert "vaso has confidence 0." in results[2].notes[0]
+    (found,) = open_neural(ModelFolder.open(mine / "tiny")).translate(["baso"], beam=4, count=4)
+    chances = {text: math.exp(log_probability) for text, log_probability in found}
+    confidence = results[2].notes[0].removeprefix("baso: kept; vaso has confidence ")
+    assert float(confidence) == pytest.approx(
+        chances["vaso"] / (chances["vaso"] + chances["baso"]), abs=0.02
+    )
 
 
 def test_the_language_is_still_detected(served):

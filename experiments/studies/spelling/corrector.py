@@ -91,7 +91,7 @@ def run(space: Workspace, recipe: CorrectorRecipe) -> Findings:
             _threshold_table(curves),
             _data_table(systems),
         ],
-        {"Fixed against damaged, as the threshold falls from 0.99 to none": _chart(curves)},
+        {"Fixed against damaged, as the threshold falls from 0.999 to none": _chart(curves)},
     )
 
 

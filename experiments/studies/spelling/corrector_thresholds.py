@@ -14,7 +14,7 @@ from ....services.search.index_cache import index_of
 from ....training.examples import Pair
 from ..workspace import Workspace
 
-THRESHOLDS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+THRESHOLDS = (0.0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999)
 
 
 class Point(NamedTuple):
