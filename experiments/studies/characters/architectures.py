@@ -6,9 +6,11 @@ from markupsafe import Markup
 
 from ....core.models import ModelFolder
 from ....core.reporting.charts import bar_chart
+from ....core.vocabulary import read_vocabulary
 from ....evaluation.bootstrap import Figure
+from ....training.networks import build_network
 from ..findings import Cell, Findings, Table
-from ..runs import trained
+from ..runs import Run, trained
 from ..workspace import Workspace
 from . import published
 from .corpus_statistics import statistics_tables
@@ -26,7 +28,8 @@ _BASELINE = TITLES["transformer"]
 def run(space: Workspace, recipe: TranslationRecipe) -> Findings:
     bed = Testbed(space, recipe)
     sets, contrasts = bed.test_sets(), read_contrasts(space)
-    by_name = trained(space, architecture_runs(space, recipe))
+    runs = architecture_runs(space, recipe)
+    by_name = trained(space, runs)
     models = {title: by_name[name] for name, title in TITLES.items()}
     texts = *bed.batches(sets), both_sides(contrasts)
     systems = [bed.outputs(title, model, *texts) for title, model in models.items()]
@@ -43,7 +46,7 @@ def run(space: Workspace, recipe: TranslationRecipe) -> Findings:
             _replacement_table(systems, sets),
             _robustness_table(systems, {"Same reference": spelling, "All": contrasts}),
             *statistics_tables(space, training, {n: s.sources for n, s in sets.items()}),
-            _models_table(models),
+            _models_table(runs, models),
         ],
         dict(_charts(systems, sets, spelling)),
     )
@@ -109,17 +112,16 @@ def _consistency(system: Outputs, contrasts: Sequence[Contrast]) -> Figure:
     return CONSISTENCY.of(noisy_outputs, (system[source] for source in normalised), normalised)
 
 
-def _models_table(models: Mapping[str, ModelFolder]) -> Table:
-    columns = {"examples": "Examples seen", "parameters": "Parameters"}
-    rows: list[list[str | Cell]] = [
-        [
-            title,
-            *(Cell(model.manifest.scores.get(key), 0) for key in columns),
-            Cell(published.PARAMETERS[title], 0),
-        ]
-        for title, model in models.items()
-    ]
-    return Table("models", "The models", ["System", *columns.values(), "Paper's parameters"], rows)
+def _models_table(runs: Sequence[Run], models: Mapping[str, ModelFolder]) -> Table:
+    shapes = {TITLES[run.name]: run.recipe.architecture for run in runs}
+    rows: list[list[str | Cell]] = []
+    for title, model in models.items():
+        network = build_network(shapes[title], read_vocabulary(model.path), max_tokens=1)
+        parameters = sum(weight.numel() for weight in network.parameters())
+        counts = model.manifest.scores["examples"], parameters, published.PARAMETERS[title]
+        rows.append([title, *(Cell(count, 0) for count in counts)])
+    header = ["System", "Examples seen", "Parameters", "Paper's parameters"]
+    return Table("models", "The models", header, rows)
 
 
 def _charts(

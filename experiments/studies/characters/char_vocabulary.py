@@ -1,5 +1,6 @@
 """Tables 7 and 8, figures 2 and 3: does a smaller alphabet make char2char more robust?"""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence, Set
 
 import numpy as np
@@ -54,7 +55,7 @@ def run(space: Workspace, recipe: TranslationRecipe) -> Findings:
             quality_table("bleu", "BLEU by alphabet (table 7)", "BLEU", *compared),
             quality_table("chrf", "chrF by alphabet", "chrF", *compared),
             _blind_table(systems, sizes, bed.ugc),
-            _unseen_table(systems, groups),
+            _unseen_table(systems, groups, seen),
             _harm_table(systems, affected, seen),
             _length_table(systems, sets),
         ],
@@ -107,7 +108,9 @@ def _blind_table(systems: Sequence[Outputs], sizes: Sequence[Outputs], ugc: Text
     )
 
 
-def _unseen_table(systems: Sequence[Outputs], groups: Mapping[str, TextSet]) -> Table:
+def _unseen_table(
+    systems: Sequence[Outputs], groups: Mapping[str, TextSet], seen: Set[str]
+) -> Table:
     columns = {
         f"{metric}: {name}": (measure, texts)
         for metric, measure in QUALITY.items()
@@ -115,13 +118,15 @@ def _unseen_table(systems: Sequence[Outputs], groups: Mapping[str, TextSet]) -> 
     }
     cells = _against_first([[s.score(*column) for column in columns.values()] for s in systems])
     sentences = ", ".join(f"{len(texts.pairs):,} with {name}" for name, texts in groups.items())
+    unseen = Counter(c for t in groups.values() for c in "".join(t.sources) if c not in seen)
+    commonest = " ".join(character for character, _ in unseen.most_common(5)) or "none"
     return Table(
         "unseen",
         "Quality by number of unseen characters (figure 2)",
         ["System", *columns],
         [[system.system, *own] for system, own in zip(systems, cells, strict=True)],
-        f"UGC sentences by their characters that the training corpus lacks: {sentences}. Unknown"
-        f" tokens are replaced. The baseline is {_FULL}.",
+        f"UGC sentences by their characters that the training corpus lacks: {sentences}. The"
+        f" commonest are {commonest}. Unknown tokens are replaced. The baseline is {_FULL}.",
     )
 
 
