@@ -54,8 +54,8 @@ class LanguageModel:
         ]
         self._unlisted_share = unlisted_share
         self._language, self._spelling = language, spelling
-        self.listed_probability = lru_cache(maxsize=1 << 11)(self._listed_probability)
-        self.word = lru_cache(maxsize=1 << 11)(self._look_up)
+        self.listed_probability = lru_cache(maxsize=1 << 13)(self._listed_probability)
+        self.word = lru_cache(maxsize=1 << 15)(self._look_up)
 
     def lists(self, text: str) -> bool:
         return self.listed_probability(text) > 0

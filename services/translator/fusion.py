@@ -49,7 +49,7 @@ class Fusion:
         self._language = language(target_language)
         self._ignored = self._language.function_words | self._language.negations | {"s"}
         self._stemmer = Stemmer.Stemmer(target_language, 0)
-        self._stems = lru_cache(maxsize=1 << 12)(self._stem)
+        self._stems = lru_cache(maxsize=1 << 15)(self._stem)
 
     def fuse(
         self, spans: Sequence[Span], hypotheses: Sequence[Hypothesis]

@@ -42,7 +42,7 @@ class Segmenter:
     def __init__(self, table: PhraseTable, language: Language, catalog: Lexicon) -> None:
         self.language, self._catalog = language, catalog
         self._grammar = language.function_words | language.negations
-        self._entry = lru_cache(maxsize=1 << 13)(table.get)
+        self._entry = lru_cache(maxsize=1 << 15)(table.get)
         self._continues = lru_cache(maxsize=1 << 14)(table.continues)
         self._key = lru_cache(maxsize=1 << 10)(partial(word_key, language=language))
         self._word = lru_cache(maxsize=1 << 14)(self._look_up_word)
