@@ -12,7 +12,9 @@ compare: .venv/.serving
 	$(BIN)/shopglot compare assets/demo/pairs_es.tsv --out reports/compare --variant plain-bpe \
 		--variant plain-char --variant corrected-bpe --variant corrected-char --variant default
 
+# Compiled first, or each of the tests' processes would compile it again where writing is turned off.
 test: lint
+	$(BIN)/python -m compileall -q $(FOLDERS) protos
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-opensearch: .venv/.developing

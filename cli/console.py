@@ -35,11 +35,11 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
 
 
 @contextmanager
-def train_extra() -> Iterator[None]:
+def needing_extra(extra: str) -> Iterator[None]:
     """Around imports that a plain install lacks."""
     try:
         yield
     except ModuleNotFoundError as error:
         raise InputError(
-            f"this command needs {error.name}: install the extra, as in pip install '.[train]'"
+            f"this command needs {error.name}: install the extra, as in pip install '.[{extra}]'"
         ) from error

@@ -20,7 +20,8 @@ _QUIET_LIBRARIES = {
 }
 
 
-def make_app() -> typer.Typer:
+def make_app(asked: str = "") -> typer.Typer:
+    """With only the command `asked`, if there is one: the others cost time and memory."""
     app = typer.Typer(
         help="Cross-lingual product search that survives misspellings.",
         add_completion=False,
@@ -28,7 +29,11 @@ def make_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for _, name, _ in pkgutil.iter_modules(commands.__path__):
+    names = [name for _, name, _ in pkgutil.iter_modules(commands.__path__)]
+    if asked in names:
+        names = [asked]
+        app.callback()(lambda: None)  # or Typer would make a lone command the whole program
+    for name in names:
         module = importlib.import_module(f"{commands.__name__}.{name}")
         if hasattr(module, "app"):
             app.add_typer(module.app, name=name)
@@ -43,7 +48,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
-        sys.exit(make_app()(prog_name="shopglot", standalone_mode=False))
+        sys.exit(make_app(*sys.argv[1:2])(prog_name="shopglot", standalone_mode=False))
     except ShopglotError as error:
         _fail(str(error), 2 if isinstance(error, InputError) else 1)
     except typer.Abort:

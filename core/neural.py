@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -128,16 +128,20 @@ class NeuralModel:
         for at, tokens in enumerate(sources):
             if self._fits(tokens):
                 batches[len(tokens) if self._device == "cpu" else 0].append(at)
+        started = []  # all before any is waited for, so that every worker has work
         for places in batches.values():
             limits = [self._output_limit(len(sources[at])) for at in places]
             batch = [sources[at] for at in places]
-            results = self._search(batch, beam, count, max(limits), unknowns)
+            started.append(
+                (places, limits, self._search(batch, beam, count, max(limits), unknowns))
+            )
+        for places, limits, results in started:
             yield from zip(places, limits, results, strict=True)
 
     def _search(
         self, sources: list[list[str]], beam: int, count: int, limit: int, unknowns: bool
-    ) -> list[Any]:
-        results: list[Any] = self._translator.translate_batch(
+    ) -> Iterable[Any]:
+        pending = self._translator.translate_batch(
             sources,
             self._output_prefixes(len(sources)),
             max_batch_size=_BATCH_SIZES[self._device],
@@ -149,8 +153,9 @@ class NeuralModel:
             return_scores=True,
             return_attention=unknowns,
             return_end_token=True,
+            asynchronous=True,
         )
-        return results
+        return (search.result() for search in pending)
 
     def _fits(self, source: Sequence[str]) -> bool:
         return len(source) < self.tokenization.max_tokens

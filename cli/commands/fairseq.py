@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from ..console import note, show_logs, train_extra
+from ..console import needing_extra, note, show_logs
 
 app = typer.Typer(help="fairseq's own environment.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -21,7 +21,7 @@ def setup(
     from ...training.fairseq.environment import PLACE_VARIABLE, chosen_place, set_up
 
     show_logs()
-    with train_extra():
+    with needing_extra("train"):
         place = set_up(out, cuda)
     print(place)
     if place != chosen_place():

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..console import note, train_extra
+from ..console import needing_extra, note
 from ..options import Written
 
 
@@ -14,7 +14,7 @@ def prepare(
     written: Written = Path("data"),
 ) -> None:
     """Build a language's training corpus, speller and phrase table."""
-    with train_extra():
+    with needing_extra("train"):
         from ...training.corpora import Corpora
         from ...training.phrases import write_phrase_table
         from ...training.sources import Sources

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from .. import options
-from ..console import note, show_logs, train_extra
+from ..console import needing_extra, note, show_logs
 
 
 def study(
@@ -32,7 +32,9 @@ def study(
     """Rerun one of the papers' experiments. Run it again after a kill, and it resumes."""
     from ...core.reporting.hardware import usable_cores
 
-    with train_extra():
+    with needing_extra("study"):
+        import torch  # noqa: F401 (its absence should show now, and not in a worker)
+
         from ...experiments.studies.findings import REPORT_FILE
         from ...experiments.studies.registry import run_study, study_recipe
         from ...experiments.studies.workspace import Workspace

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..console import note, progress_bar, show_logs, train_extra
+from ..console import needing_extra, note, progress_bar, show_logs
 from ..options import Device, Overrides, overrides_of
 
 
@@ -23,7 +23,7 @@ def train(
     from ...training.recipe import load_recipe
 
     loaded = load_recipe(recipe, overrides_of(settings))
-    with train_extra():
+    with needing_extra("train"):
         import torch
 
         from ...training.trainer import train as run

@@ -53,8 +53,9 @@ def bar_chart(
             shift = (place + 0.5) * width - 0.4
             axes.bar([at + shift for at in range(len(groups))], heights, width, color=colour)
         crowded = len(groups) * max(map(len, groups), default=0) > _LETTERS_ACROSS
-        slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
-        axes.set_xticks(range(len(groups)), groups, minor=False, **slant)
+        axes.set_xticks(range(len(groups)), groups)
+        for label in axes.get_xticklabels() if crowded else ():
+            label.set(rotation=40, horizontalalignment="right", rotation_mode="anchor")
 
     return _chart(draw, list(series), x_label, y_label)
 
@@ -97,7 +98,7 @@ def _chart(draw: Callable[[Axes], None], names: list[str], x_label: str, y_label
         axes.grid(color="#e1e5ec")
         axes.spines[["top", "right"]].set_visible(False)
         if names:
-            drawn = axes.containers or axes.lines
+            drawn = [bars[0] for bars in axes.containers] or list(axes.lines)
             figure.legend(drawn, names, loc="outside lower center", ncols=3, frameon=False)
         no_metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
         figure.savefig(svg, format="svg", metadata=no_metadata)
