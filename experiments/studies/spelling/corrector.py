@@ -86,7 +86,7 @@ def run(space: Workspace, recipe: CorrectorRecipe) -> Findings:
         [
             _wrong_table(every),
             _right_table(every),
-            _augmentation_table([plain, tuned]),
+            _augmentation_table(*plain),
             _kind_table(every),
             _threshold_table(curves),
             _data_table(systems),
@@ -125,20 +125,16 @@ def _right_table(every: Sequence[_System]) -> Table:
     )
 
 
-def _augmentation_table(contests: Sequence[Sequence[_System]]) -> Table:
+def _augmentation_table(base: _System, augmented: _System) -> Table:
     shown = _WRONG | {"chrf": "chrF", "damaged": "Damaged"}
     shown |= {name: f"Right: {label}" for name, label in _RIGHT.items()}
     return Table(
         "augmentation",
         "Augmented against base",
-        ["Corrector", "Threshold", *shown.values()],
-        [
-            [one.name, one.threshold, *one.cells([*shown], base)]
-            for base, augmented in contests
-            for one in (base, augmented)
-        ],
-        "Each augmented row's baseline is the row above it. Resampling the queries does not cover"
-        " the chance differences between two training runs.",
+        ["Corrector", *shown.values()],
+        [[one.name, *one.cells([*shown], base)] for one in (base, augmented)],
+        "Without a threshold. Resampling the queries does not cover the chance differences between"
+        " two training runs.",
     )
 
 
