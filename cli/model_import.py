@@ -6,8 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..core.errors import InputError
-from .console import note, show_logs
+from .console import needing_extra, note, show_logs
 from .options import Json
 
 
@@ -76,12 +75,8 @@ def import_model(
         fairseq_env=fairseq_env,
     )
     show_logs()
-    try:
+    with needing_extra("convert"):
         manifest, variant, examples = run(request, out, sample_queries(lang, queries))
-    except ModuleNotFoundError as error:
-        raise InputError(
-            f"this model needs {error.name}: install the extra, as in pip install '.[convert]'"
-        ) from error
     fields = manifest.model_dump(mode="json")
     facts = {**fields["imported"], "licence": manifest.licence, **manifest.scores, **variant}
     if as_json:

@@ -1,6 +1,4 @@
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -11,7 +9,7 @@ from typer import Argument, Option
 from ...assets import DEMO_CATALOG
 from ...core.errors import InputError
 from .. import options
-from ..console import note
+from ..console import needing_extra, note
 
 if TYPE_CHECKING:
     from ...experiments.bench.report import Report
@@ -32,8 +30,6 @@ Device = Annotated[Literal["cpu", "cuda"], Option(help="Where the models run.")]
 Rounds = Annotated[int, Option(min=1, max=100, help="Each figure is the median of this many.")]
 Seconds = Annotated[float, Option(min=0.1, max=600, help="Of steady load in a round.")]
 
-_PEERS = {"bm25s", "editdistpy", "symspellpy", "tantivy"}
-
 
 @app.command()
 def quality(
@@ -47,7 +43,7 @@ def quality(
     as_json: options.Json = False,
 ) -> None:
     """Relevance, correction and translation, and what each part adds."""
-    with _bench_extra():
+    with needing_extra("bench"):
         from ...experiments.bench.measuring_sets import MeasuringSets
         from ...experiments.bench.quality import measure_quality
 
@@ -64,7 +60,7 @@ def stack(
     as_json: options.Json = False,
 ) -> None:
     """Throughput, latency and memory of the four processes, against an ordinary stack."""
-    with _bench_extra():
+    with needing_extra("bench"):
         from ...experiments.bench.driving import LEAST_QUERIES
         from ...experiments.bench.queries import distinct_queries
         from ...experiments.bench.stack import measure_stack
@@ -88,7 +84,7 @@ def search(
     as_json: options.Json = False,
 ) -> None:
     """The search engine against bm25s and tantivy, on English queries."""
-    with _bench_extra():
+    with needing_extra("bench"):
         from ...experiments.bench.queries import distinct_queries
         from ...experiments.bench.search import measure_search
 
@@ -220,18 +216,6 @@ def train(
     kinds, sizes = [tokens] if tokens else ["bpe", "char"], rows or (2000, 200_000)
     overrides = options.overrides_of(settings)
     _print(measure_trainer(lang, kinds, sizes, device, overrides, rounds, note), as_json)
-
-
-@contextmanager
-def _bench_extra() -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        if error.name not in _PEERS:
-            raise
-        raise InputError(
-            f"this benchmark needs {error.name}: install the extra, as in pip install '.[bench]'"
-        ) from error
 
 
 def _print(report: "Report", as_json: bool) -> None:
