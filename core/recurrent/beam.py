@@ -1,4 +1,4 @@
-"""Beam search over a batch of sources, by CTranslate2's rules."""
+"""Beam search over a batch of sources."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -24,7 +24,8 @@ def beam_search(
 ) -> list[list[Path]]:
     """Each source's paths, best first. `memory` and `state` have the sources on their second axis.
 
-    A source leaves the batch once `beam` of its paths have ended.
+    A source leaves the batch once `beam` of its paths have ended and none that goes on scores
+    higher. By the count alone, a sure model's unlikely paths would end before its best one.
     """
     sources = np.arange(memory.shape[1])
     found: list[list[Path]] = [[] for _ in sources]
@@ -46,12 +47,18 @@ def beam_search(
             score = float(scores[at, rank]) / length
             found[sources[at]].append(Path(written, score, attended[parent].copy()))
 
-        going = np.array([len(found[source]) < beam for source in sources])
+        unended = np.argsort(chosen == END, axis=1, kind="stable")[:, :beam]
+        leading = np.take_along_axis(scores, unended[:, :1], axis=1)[:, 0] / length
+        going = np.array(
+            [
+                len(found[source]) < beam or all(path.score < score for path in found[source])
+                for source, score in zip(sources, leading.tolist(), strict=True)
+            ]
+        )
         if not going.any():
             break
         if not going.all():
             sources, memory = sources[going], memory[:, going.repeat(beam)]
-        unended = np.argsort(chosen == END, axis=1, kind="stable")[:, :beam]
         scores, parents, chosen = (
             np.take_along_axis(table, unended, axis=1)[going] for table in (scores, parents, chosen)
         )

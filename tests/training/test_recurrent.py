@@ -5,6 +5,7 @@ import subprocess
 import sys
 from random import Random
 
+import numpy as np
 import pytest
 import sentencepiece
 import torch
@@ -13,10 +14,11 @@ from support import write_table
 from shopglot.core.errors import InputError
 from shopglot.core.imported import open_neural
 from shopglot.core.models import ModelFolder
+from shopglot.core.recurrent.beam import beam_search
 from shopglot.core.recurrent.model import RecurrentModel
 from shopglot.core.settings import checked
 from shopglot.core.unknowns import UNKNOWN_MARK, with_replacements
-from shopglot.core.vocabulary import make_vocabulary
+from shopglot.core.vocabulary import END, START, make_vocabulary
 from shopglot.pipeline import Pipeline
 from shopglot.training.batches import Batch, batches_with_unknowns
 from shopglot.training.loss import batch_loss
@@ -152,9 +154,21 @@ def test_the_runtimes_scores_match_pytorchs_on_a_padded_batch(tmp_path, kind):
         assert result.scores == sorted(result.scores, reverse=True)
         assert len({tuple(tokens) for tokens in result.hypotheses}) == 3
         for tokens, score in zip(result.hypotheses, result.scores, strict=True):
-            target = torch.tensor([[1, *map(vocabulary.targets.index, tokens)]])
+            target = torch.tensor([[START, *map(vocabulary.targets.index, tokens)]])
             loss = batch_loss(network, Batch(padded[at : at + 1], target))
             assert score == pytest.approx(-loss.item(), abs=1e-4)
+
+
+def test_unlikely_paths_that_end_early_do_not_stop_the_search():
+    def step(tokens, memory, state):
+        """Sure of token 4 six times and then of the end, which is always its second choice."""
+        following = np.full((len(tokens), 6), -20, np.float32)
+        following[:, END] = -9
+        following[np.arange(len(tokens)), np.where(state[0, :, 0] < 6, 4, END)] = 0
+        return following, np.ones((len(tokens), 1)), state + 1
+
+    [paths] = beam_search(step, np.zeros((1, 1, 1, 1)), np.zeros((1, 1, 1)), 2, 20, [START])
+    assert paths[0].tokens == [4] * 6 + [END]
 
 
 def test_each_rare_character_is_one_unknown_token_on_both_sides():
