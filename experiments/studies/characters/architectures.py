@@ -99,10 +99,10 @@ def _robustness_table(systems: Sequence[Outputs], parts: Mapping[str, Sequence[C
         rows,
         "Each PMUMT sentence with one kind of noise left in it, against its normalised form, with"
         " unknown tokens replaced. Where the reference is the same, only the source's spelling"
-        " differs. In the other pairs a name, hashtag or emoji also changes in the reference, and"
-        " not always in the right place. Consistency is the likeness of the two translations. The"
-        " baseline of a noisy score is the normal one, and that of a loss or of Consistency is the"
-        f" {_BASELINE}'s. A sentence's variants are resampled together.",
+        " differs. In the other pairs the reference is normalised too (a name, a hashtag, its"
+        " case), not always in the right place. Consistency is the likeness of the two"
+        " translations. The baseline of a noisy score is the normal one, and that of a loss or of"
+        f" Consistency is the {_BASELINE}'s. A sentence's variants are resampled together.",
     )
 
 

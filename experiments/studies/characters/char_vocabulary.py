@@ -92,19 +92,20 @@ def _against_first(columns: Sequence[Sequence[Figure]]) -> list[list[Cell]]:
 
 def _blind_table(systems: Sequence[Outputs], sizes: Sequence[Outputs], ugc: TextSet) -> Table:
     choosing, blind = halves(ugc)
-    chosen = max(sizes, key=lambda system: system.score(BLEU, choosing).value)
-    columns = (BLEU, choosing), (BLEU, blind), (CHRF, blind)
+    chosen = max(sizes, key=lambda system: system.score(CHRF, choosing).value)
+    columns = (CHRF, choosing), (CHRF, blind), (BLEU, blind)
     cells = _against_first([[system.score(*column) for column in columns] for system in systems])
     return Table(
         "blind",
         "The chosen alphabet on blind UGC (table 8)",
-        ["System", "Chosen", "BLEU to choose by", "Blind BLEU", "Blind chrF", "Paper's blind BLEU"],
+        ["System", "Chosen", "chrF to choose by", "Blind chrF", "Blind BLEU", "Paper's blind BLEU"],
         [
             [s.system, "yes" * (s is chosen), *own, Cell(published.BLIND.get(s.system))]
             for s, own in zip(systems, cells, strict=True)
         ],
         f"The UGC is split by a hash: {len(choosing.pairs):,} sentences choose the alphabet, and"
-        f" {len(blind.pairs):,} are blind. Unknown tokens are replaced. The baseline is {_FULL}.",
+        f" {len(blind.pairs):,} are blind. The paper chooses by BLEU, which one sentence can sway"
+        f" here. Unknown tokens are replaced. The baseline is {_FULL}.",
     )
 
 

@@ -7,7 +7,10 @@ from .measures import QUALITY, cell
 from .published import BLEU_SETS
 from .translations import Outputs, TextSet
 
-QUERY_NOTE = "Queries are translated as typed, and scored without case or sentence punctuation."
+_CAVEATS = {
+    "BLEU": "BLEU takes each punctuation mark for a word. Where scores are low, copying one long"
+    " run of marks is worth whole points, so read it beside chrF."
+}
 
 
 def quality_table(
@@ -32,12 +35,15 @@ def quality_table(
         ours = map(cell, own, figures[baseline, replacing])
         rows.append([system, "replaced" if replacing else "left", *ours, *map(Cell, paper)])
     copies = Outputs.copies(source for texts in sets.values() for source in texts.sources)
-    untranslated = [cell(copies.score(measure, texts)) for texts in sets.values()]
+    copied = (copies.score(measure, texts) for texts in sets.values())
+    untranslated = map(cell, copied, figures[baseline, True])
     rows.append([copies.system, "", *untranslated, *[Cell(None)] * len(theirs)])
     return Table(
         name,
         title,
         ["System", "Unknown tokens", *sets, *(f"Paper's {corpus}" for corpus in theirs)],
         rows,
-        f"The baseline is {baseline}, with its unknown tokens treated alike. {QUERY_NOTE}",
+        f"The baseline is {baseline}, with its unknown tokens treated alike. Queries are"
+        " translated as typed, and scored without case or sentence punctuation."
+        f" {_CAVEATS.get(metric, '')}".rstrip(),
     )

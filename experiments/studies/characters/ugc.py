@@ -55,7 +55,7 @@ class Contrast(NamedTuple):
 
     @property
     def same_reference(self) -> bool:
-        """Not so where normalising dropped or replaced a hashtag, an emoji or a name."""
+        """Not so where the noise is in the reference too, as a name or a hashtag is."""
         return self.noisy[1] == self.normalised[1]
 
 
