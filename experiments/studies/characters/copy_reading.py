@@ -77,5 +77,6 @@ def reading_table() -> Table:
         " BLEU by characters, with the three tokens that sacreBLEU makes of <unk>, explains the"
         " scores at 125 and 100; those at 80 and 60 are lower than either way of counting allows."
         " The in-test rates cannot come from equally common characters, which the paper's text"
-        " describes and we draw: so our rates are higher, and our BLEU without replacement lower.",
+        " describes and we draw: so our rates are higher, and our BLEU without replacement is not"
+        " comparable with the paper's.",
     )
