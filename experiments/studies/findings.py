@@ -33,7 +33,7 @@ class Cell(NamedTuple):
         if self.value is None:
             return "–"
         mark = f" {MARKS[self.verdict.outcome]}" if self.verdict else ""
-        return f"{self.value:,.{self.digits}f}{mark}"
+        return f"{self.value:z,.{self.digits}f}{mark}"
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from typing import Any
 from filelock import FileLock
 
 from ...core.errors import InputError
-from ...core.folders import MANIFEST, read_manifest, write_manifest
+from ...core.folders import MANIFEST, code_fingerprint, read_manifest, write_manifest
 
 FORMAT_VERSION = 1
 log = logging.getLogger(__name__)
@@ -26,7 +26,7 @@ class Workspace:
     """
 
     out: Path
-    data: Path | None = None  # with train/, pairs/, ugc/, catalog/, judged/ and taxonomy/
+    data: Path | None = None  # with train/, pairs/, ugc/, catalog/ and judged/
     written: Path = Path("data")  # this project's own queries and vocabulary
     jobs: int = 1  # training runs at once, with a core each
     device: str = "cpu"
@@ -57,8 +57,11 @@ class Workspace:
         return self.out / kind / name
 
     def kept(self, name: str, make: Callable[[], Any]) -> Any:
-        """What `make` returns, as JSON. `name` must hold a fingerprint of all that it rests on."""
-        path = self.place("measured", f"{name}.json")
+        """What `make` returns, as JSON, until the code that serves models changes.
+
+        `name` must hold a fingerprint of the models and data that it rests on.
+        """
+        path = self.place("measured", f"{name}-{code_fingerprint()[:8]}.json")
         with alone_on(path):
             if not path.exists():
                 log.info("measuring %s", name)

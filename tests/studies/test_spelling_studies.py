@@ -53,7 +53,6 @@ def space(tmp_path_factory):
         "train/ta-en",
         "pairs",
         "catalog",
-        "taxonomy",
         "../own/vocabulary",
     ):
         (data / folder).mkdir(parents=True)
@@ -65,7 +64,6 @@ def space(tmp_path_factory):
     typos = [(source[1:], source, target) for source, target in NAMES[::10]]
     write_table(data / "pairs/es.tsv", ("typed", "right", "reference"), *typos)
     write_table(data / "pairs/en.tsv", ("typed", "right"), *((t[1:], t) for _, t in NAMES[::10]))
-    write_table(data / "taxonomy/es-en.tsv", columns, *NAMES)
     write_catalog(data / "catalog/general.tsv", {str(n): t for n, (_, t) in enumerate(NAMES)})
     return Workspace(root / "out", data, root / "own")
 

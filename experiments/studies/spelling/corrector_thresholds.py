@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ....core.folders import code_fingerprint, fingerprint, fingerprint_files
+from ....core.folders import fingerprint, fingerprint_files
 from ....core.query import render, tokenize
 from ....core.stages import CorrectionTask
 from ....evaluation import Scoring
@@ -25,7 +25,7 @@ class Point(NamedTuple):
 
 def curve(space: Workspace, variant: Path, catalog: Path, pairs: Sequence[Pair]) -> list[Point]:
     """Of the variant's corrector alone, on typed and right queries."""
-    key = fingerprint(variant.name, fingerprint_files([catalog]), list(pairs), code_fingerprint())
+    key = fingerprint(variant.name, fingerprint_files([catalog]), list(pairs))
     kept = space.kept(f"thresholds-{key[:8]}", lambda: _measure(variant, catalog, pairs))
     return [Point(*point) for point in kept]
 

@@ -1,5 +1,6 @@
 """Figures 1 and 2: how the measures of robustness agree, over a population of systems."""
 
+import statistics
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -77,22 +78,23 @@ def _points(scored: Sequence[_Scored], x: str, y: str) -> tuple[list[float], lis
 
 
 def _correlation_table(scored: Sequence[_Scored]) -> Table:
-    on_products = [one for one in scored if one.member.pair.endswith("-en")]
+    commonest = statistics.mode(one.member.pair for one in scored)
+    alike = [one for one in scored if one.member.pair == commonest]
     rows: list[list[str | Cell]] = []
     for (x, y), published in CORRELATIONS.items():
         xs, ys = _points(scored, x, y)
-        found = (*pearson(xs, ys), pearson(*_points(on_products, x, y)).value, published)
+        found = (*pearson(xs, ys), pearson(*_points(alike, x, y)).value, published)
         rows.append(
             [f"{_LABELS[x]} and {_LABELS[y]}", Cell(len(xs), 0), *(Cell(v, 2) for v in found)]
         )
     return Table(
         "correlations",
         "Pearson's correlation",
-        ["Measures", "Systems", "ρ", "95% from", "95% to", "ρ, into English", "Paper's ρ"],
+        ["Measures", "Systems", "ρ", "95% from", "95% to", f"ρ, {commonest} only", "Paper's ρ"],
         rows,
         "The interval comes from resampling the systems, which share data and test sets, so it is"
-        " on the narrow side. Systems that translate into English search real products; the"
-        " others search a taxonomy's category names.",
+        " on the narrow side. NDCG needs a catalog, so only systems that translate into"
+        " English have it.",
     )
 
 
