@@ -3,6 +3,10 @@ BIN := .venv/bin
 FOLDERS := assets cli core evaluation experiments loadtest pipeline services training
 PROTOC = $(BIN)/python -m grpc_tools.protoc -Iprotos protos/shopglot/v1/*.proto
 
+# The tests start hundreds of processes, and import a small part of what is installed. So nothing is
+# compiled at the install, and what they import is compiled once.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo compare test test-opensearch test-soak lint stubs
 
 demo: .venv/.serving
@@ -12,9 +16,7 @@ compare: .venv/.serving
 	$(BIN)/shopglot compare assets/demo/pairs_es.tsv --out reports/compare --variant plain-bpe \
 		--variant plain-char --variant corrected-bpe --variant corrected-char --variant default
 
-# Compiled first, or each of the tests' processes would compile it again where writing is turned off.
 test: lint
-	$(BIN)/python -m compileall -q $(FOLDERS) protos
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-opensearch: .venv/.developing
@@ -41,7 +43,7 @@ $(BIN)/python:
 	touch $@
 
 .venv/.developing: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable '.[dev]'
 	touch $@ .venv/.serving
 
 # mypy and import-linter cannot follow the editable install, so they get the package as a folder of links.

@@ -9,6 +9,9 @@ from shopglot.pipeline import GatewayClient, Pipeline
 from shopglot.pipeline.stack import Stack, StackSettings
 from shopglot.services.search.index_cache import index_of
 
+# As the command does: in gRPC's fork handlers, a child can abort before it runs its program.
+os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100)
 settings.load_profile("seeded")
 

@@ -1,4 +1,5 @@
 import json
+import os
 import resource
 import signal
 import subprocess
@@ -100,7 +101,9 @@ def test_a_disk_that_takes_no_more_leaves_the_earlier_index(tmp_path):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
 
-    failed = shopglot("index", DEMO_CATALOG, "--out", out, preexec_fn=limit)
+    # Under the limit, Python would save cut bytecode.
+    uncached = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+    failed = shopglot("index", DEMO_CATALOG, "--out", out, preexec_fn=limit, env=uncached)
     assert failed.returncode == 2
     assert failed.stderr.startswith(f"shopglot: cannot write {out}")
     assert {path: path.read_bytes() for path in out.iterdir()} == before

@@ -28,6 +28,12 @@ def test_an_index_and_each_kind_of_model():
     )
 
 
+def test_a_recurrent_model_and_a_neural_corrector():
+    pipeline = Pipeline.open(V1 / "index", variants=[V1 / "charcnn", V1 / "respelling"])
+    assert pipeline.search("tasse bleu", "xx", "charcnn").translation == "blue mug"
+    assert pipeline.search("sila roja", "es", "respelling").corrected == "silla roja"
+
+
 def test_an_index_with_one_byte_changed_is_named_as_damaged(tmp_path):
     index = shutil.copytree(V1 / "index", tmp_path / "index")
     (index / "id.text.npy").write_bytes((index / "id.text.npy").read_bytes()[:-1] + b"9")

@@ -54,9 +54,9 @@ def mine(tmp_path_factory):
         architecture={"width": 32, "feed_forward": 64, "encoder_layers": 1, "dropout": 0},
         noise={"typos": 0, "lost_accents": 0, "lost_function_words": 0},
         schedule={
-            "examples": 4800,
+            "examples": 9600,
             "batch_size": 24,
-            "learning_rate": 0.02,
+            "learning_rate": 0.012,
             "label_smoothing": 0,
             "checkpoints": 1,
         },
