@@ -6,8 +6,6 @@ from typing import Any
 from markupsafe import Markup
 from pydantic import Field
 
-from ....core.folders import fingerprint
-from ....core.imported import open_neural
 from ....core.models import ModelFolder
 from ....core.reporting.charts import line_chart
 from ....core.settings import Settings
@@ -20,6 +18,7 @@ from ..workspace import Workspace
 from .copy_reading import PLAIN, REPLACED, TABLE_6, UNKNOWNS, reading_table
 from .copy_strings import IN_TEST, OUT_TEST, Strings
 from .measures import BLEU, cell, resampled
+from .translations import kept_verbatim
 
 _Copies = Mapping[int, Sequence[Verbatim]]  # of one test, by the size of the vocabulary
 _Figures = Mapping[tuple[str, str], Mapping[int, Figure]]  # by test and measure, then by size
@@ -40,7 +39,9 @@ def run(space: Workspace, recipe: CopyRecipe) -> Findings:
     by_name = trained(space, list(runs.values()))
     models = {size: by_name[own.name] for size, own in runs.items()}
     copies = {
-        test: {size: _copied(space, model, texts, recipe.beam) for size, model in models.items()}
+        test: {
+            size: kept_verbatim(space, model, texts, recipe.beam) for size, model in models.items()
+        }
         for test, texts in tests.items()
     }
     figures = {
@@ -70,12 +71,6 @@ def character_bleu(outputs: Sequence[str], texts: Sequence[str]) -> Figure:
     """With a space after each character, and unknown ones written out as the paper's were."""
     spaced = (" ".join(output).replace(UNKNOWN_MARK, UNKNOWN_TOKEN) for output in outputs)
     return BLEU.of(spaced, map(" ".join, texts))
-
-
-def _copied(space: Workspace, model: ModelFolder, texts: list[str], beam: int) -> list[Verbatim]:
-    name = f"{model.name}-copies-{fingerprint(model.fingerprint, beam, texts)}"
-    rows = space.kept(name, lambda: open_neural(model).translate_verbatim(texts, beam))
-    return [Verbatim(*row) for row in rows]
 
 
 def _percent(counts: Sequence[tuple[int, int]]) -> Figure:

@@ -133,11 +133,16 @@ class Testbed:
         )
 
     def _translated(self, model: ModelFolder, pieces: Sequence[str]) -> dict[str, Verbatim]:
-        name = f"{model.name}-outputs-{fingerprint(model.fingerprint, self._beam, pieces)}"
-        rows = self._space.kept(
-            name, lambda: open_neural(model).translate_verbatim(pieces, self._beam)
-        )
-        return {piece: Verbatim(*row) for piece, row in zip(pieces, rows, strict=True)}
+        outputs = kept_verbatim(self._space, model, pieces, self._beam)
+        return dict(zip(pieces, outputs, strict=True))
+
+
+def kept_verbatim(
+    space: Workspace, model: ModelFolder, texts: Sequence[str], beam: int
+) -> list[Verbatim]:
+    name = f"{model.name}-outputs-{fingerprint(model.fingerprint, beam, texts)}"
+    rows = space.kept(name, lambda: open_neural(model).translate_verbatim(texts, beam))
+    return [Verbatim(*row) for row in rows]
 
 
 def both_sides(contrasts: Sequence[Contrast]) -> list[str]:
